@@ -1,0 +1,1 @@
+"""Sampling, diagnostics and chain files, without Qt."""

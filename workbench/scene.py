@@ -1,0 +1,35 @@
+"""What the plots show in one frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from samplers.draws import Draws, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What the target itself says, to draw beneath the draws. A new target makes a new `Truth`.
+
+    Both functions may take tens of milliseconds, so they are called off the GUI thread. They return None where the
+    answer is not known. Each is given the draws so far, which tell where to integrate the other variables out.
+    """
+
+    marginal: Callable[[str, Floats, Draws], Floats | None]  # (name, grid) -> normalised density or probability
+    joint: Callable[[str, str, Floats, Floats, Draws], Floats | None]  # (x, y, xs, ys) -> log density [xs, ys]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    draws: Draws  # every row so far of the chains that are not hidden, burn-in included
+    burn_in: int = 0  # the last iteration that is left out
+    thin: int = 1
+    selected: tuple[str, ...] = ()  # the variables to plot; the scatter takes the first two
+    truth: Truth | None = None
+    planned: int | None = None  # the iteration at which the run will stop, if known
+    can_start: bool = False  # whether a click on the scatter starts a chain, and starts can be dragged
+    fit_burn_in: bool = False  # whether axes make room for the burn-in too, or only for the kept draws
+
+    @cached_property
+    def kept(self) -> Draws:
+        return self.draws.kept(self.burn_in, self.thin)
