@@ -69,6 +69,7 @@ class Draws:
     chains: tuple[Chain, ...]
     independent: bool = False  # made by a method whose draws don't depend on one another
     notes: tuple[str, ...] = ()  # what the user should know about where they came from
+    sparse: frozenset[str] = frozenset()  # columns recorded at only some iterations; NaN fills their other rows
 
     @property
     def weighted(self) -> bool:
@@ -87,10 +88,12 @@ class Draws:
         return replace(self, chains=tuple(chain.kept(burn_in, thin) for chain in self.chains))
 
     def series(self, name: str) -> list[Floats]:
-        """One column of each chain, as views."""
-        return [chain.values[self.columns[name]] for chain in self.chains]
+        """One column of each chain, as views. Of a sparse column, copies of just the recorded values."""
+        series = [chain.values[self.columns[name]] for chain in self.chains]
+        return [values[~np.isnan(values)] for values in series] if name in self.sparse else series
 
     def __getitem__(self, name: str) -> Floats:
         """One column as an array shaped (chains, draws), cut to the shortest chain."""
-        shortest = min(map(len, self.chains))
-        return np.stack([series[:shortest] for series in self.series(name)])
+        series = self.series(name)
+        shortest = min(map(len, series))
+        return np.stack([values[:shortest] for values in series])

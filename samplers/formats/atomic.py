@@ -1,0 +1,43 @@
+"""Replace a file in one step, so that a failure, a cancel or a crash leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from samplers.errors import InputError
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` if the block ends without an exception."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device can only be written to
+            with Path(path).open("wb") as file:
+                yield file
+        else:
+            with _draft_of(Path(os.path.realpath(path))) as file:  # a link keeps pointing at its file
+                yield file
+    except OSError as error:
+        cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error
+        raise InputError(f"Cannot write {path}: {cause}.") from error
+
+
+@contextmanager
+def _draft_of(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    if target.exists():
+        target.open("ab").close()  # a rename alone would replace a write-protected file
+    try:
+        with draft.open("xb") as file:
+            with suppress(OSError):  # there may be no old file, or no modes on this disk
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
