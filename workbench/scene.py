@@ -19,6 +19,15 @@ class Truth:
     joint: Callable[[str, str, Floats, Floats, Draws], Floats | None]  # (x, y, xs, ys) -> log density [xs, ys]
 
 
+@dataclass(frozen=True)
+class Highlight:
+    """The place of a finding. What lies outside it is dimmed."""
+
+    variables: tuple[str, ...] = ()  # empty for all
+    chains: tuple[int, ...] = ()  # by number; empty for all
+    iterations: tuple[int, int] | None = None  # the first and the last; None for all
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     draws: Draws  # every row so far of the chains that are not hidden, burn-in included
@@ -29,6 +38,7 @@ class Scene:
     planned: int | None = None  # the iteration at which the run will stop, if known
     can_start: bool = False  # whether a click on the scatter starts a chain, and starts can be dragged
     fit_burn_in: bool = False  # whether axes make room for the burn-in too, or only for the kept draws
+    highlight: Highlight | None = None
 
     @cached_property
     def kept(self) -> Draws:

@@ -1,0 +1,7 @@
+"""The density panel."""
+
+from workbench.plots.panel import Panel
+
+
+class DensityPanel(Panel):
+    title = "Density"
