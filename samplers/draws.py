@@ -47,6 +47,8 @@ class Chain:
 
     def first_kept(self, burn_in: int) -> int:
         """The first row that is past both the warm-up and iteration `burn_in`. It may not exist yet."""
+        if not burn_in:  # none at all, even for a file that counts from iteration 0
+            return self.warmup
         return max(self.warmup, (burn_in - self.first) // self.step + 1)
 
     def kept(self, burn_in: int = 0, thin: int = 1) -> "Chain":

@@ -1,7 +1,4 @@
-"""Find out whether Qt can open a window, before Qt finds out by aborting.
-
-The set-up script also uses this, before anything is installed, so it needs only the standard library.
-"""
+"""Find out whether Qt can open a window, before Qt finds out by aborting."""
 
 import ctypes
 import os

@@ -2,6 +2,6 @@
 
 from samplers.formats.export import write_csv, write_summary_csv
 from samplers.formats.imported import Imported
-from samplers.formats.reading import read_chains
+from samplers.formats.reading import Follower, read_chains
 
-__all__ = ["Imported", "read_chains", "write_csv", "write_summary_csv"]
+__all__ = ["Follower", "Imported", "read_chains", "write_csv", "write_summary_csv"]

@@ -20,7 +20,7 @@ class Imported:
     def burn_in(self) -> int:
         """The format's usual burn-in, as an iteration for `Draws.kept`. The shortest chain that has rows sets it."""
         ends = [
-            chain.iteration(chain.warmup + rows - 1)
+            chain.iteration(chain.warmup + rows) - 1
             for chain in self.draws.chains
             if (rows := _share(chain, Fraction(self.burn_in_percent)))
         ]
@@ -30,7 +30,7 @@ class Imported:
         """The draws left after any warm-up and `burn_in`: a count of rows, "25%", or None for the format's usual."""
         text = f"{self.burn_in_percent}%" if burn_in is None else str(burn_in).strip()
         if re.fullmatch(r"\d{1,18}", text):
-            dropped, amount = [int(text)] * len(self.draws.chains), f"{int(text):,} draws"
+            dropped, amount = [int(text)] * len(self.draws.chains), "draw" if int(text) == 1 else f"{int(text):,} draws"
         elif (match := re.fullmatch(r"(\d{1,2}(?:[.,]\d{1,9})?|100) ?%", text)) is not None:
             dropped, amount = [_share(c, Fraction(match[1].replace(",", "."))) for c in self.draws.chains], text
         else:
@@ -40,7 +40,7 @@ class Imported:
         if any(chain.warmup for chain in self.draws.chains):
             note += ", beyond the warm-up that the files mark"
         if burn_in is None:
-            note += f" (the default for {self.format} files)"
+            note += f" (the default for this format, {self.format})"
         return replace(self.draws, chains=chains, notes=(*self.draws.notes, f"{note}."))
 
 
@@ -49,4 +49,4 @@ def _share(chain: Chain, percent: Fraction) -> int:
 
 
 def _without(chain: Chain, rows: int, thin: int) -> Chain:
-    return chain.kept(chain.iteration(chain.warmup + rows - 1), thin)
+    return replace(chain, warmup=chain.warmup + rows).kept(0, thin)

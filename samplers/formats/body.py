@@ -1,0 +1,134 @@
+"""The rows under a header, sorted into chains."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from samplers.draws import Draws, Floats
+from samplers.formats.cells import CellReader, LineError, Rows
+from samplers.formats.columns import Columns
+from samplers.formats.header import Header
+from samplers.formats.layout import Layout
+from samplers.formats.limits import require_room
+from samplers.formats.part import Part
+from samplers.formats.spelling import NUMBER, TEXT
+from samplers.formats.track import Track
+
+_MOST_RESUMES = 100  # beyond one in a thousand rows
+
+
+class Body:
+    def __init__(self, header: Header, layout: Layout) -> None:
+        require_room(header.path, 1, len(header.names), 0)
+        self.reader = CellReader(header.path, header.separator, len(header.names), header.lines)
+        self.layout = layout
+        self.rows = 0
+        self._header = header
+        self._columns = Columns(header, layout, self.reader.read("\n"))  # an empty line, in the header's place
+        self._tracks: list[tuple[float | str, Track]] = []  # each with the file's label for it
+        self._open: dict[float | str, Track] = {}
+        self._resumes = 0
+
+    def add(self, block: str, share: float) -> None:
+        """Take in a block of lines. It is `share` of the whole file, which tells how much room the rows will need."""
+        rows = self._without_headings(self.reader.read(block))
+        if not len(rows):
+            return
+        expected = 0
+        if not self.rows:
+            self._columns = Columns(self._header, self.layout, rows)
+            expected = int(len(rows) / share)
+            require_room(self._header.path, 1, 1, expected * len(self._columns.names))
+        values, column = self._columns.values(rows), self._columns.iteration
+        iterations = None if column is None else self._columns.counter(rows, column)
+        for label, picked in self._groups(rows):
+            if label not in self._open:
+                self._begin(label, int(1.1 * expected) if self.layout.chain is None else 0)
+            self._extend(
+                label, None if iterations is None else iterations[picked], values[:, picked], rows.lines[picked]
+            )
+        self.rows += len(rows)
+
+    def _without_headings(self, rows: Rows) -> Rows:
+        """Leave out a row of units under the header, and the header where a resumed run repeats it."""
+        if not rows.kinds.any():
+            return rows
+        numeric = np.any(rows.kinds == NUMBER, axis=1)
+        if self.rows or numeric.any():  # a word in a column of text does not make a heading
+            wordy = ~numeric & (np.mean(rows.kinds >= TEXT, axis=1) > 0.5)
+        else:
+            wordy = np.zeros(len(rows), dtype=bool)
+        units = ~numeric & np.any(rows.kinds >= TEXT, axis=1) & (rows.lines == self._header.lines + 1)
+        for row in np.flatnonzero(wordy & ~units).tolist():
+            if tuple(rows.text(row, column) for column in range(rows.values.shape[1])) != self._header.names:
+                raise LineError(self._header.path, rows.lines[row], "here are words, where a row of numbers should be.")
+            if self.layout.chain is None and self._columns.iteration is None:
+                cause = "the header comes again. Keep each chain in a file of its own, or add a column named chain."
+                raise LineError(self._header.path, rows.lines[row], cause)
+        return rows[~(wordy | units)] if np.any(wordy | units) else rows
+
+    def _groups(self, rows: Rows) -> list[tuple[float | str, slice | np.ndarray]]:
+        """Each chain's label, and its rows."""
+        column = self.layout.chain
+        if column is None:
+            return [(1, slice(None))]
+        labels = rows.values[:, column]
+        if np.all(labels == labels[0]):
+            return [(labels[0], slice(None))]
+        if np.isnan(labels).any():
+            labels = rows.texts(column).to_numpy()
+            if np.any(blank := labels == ""):
+                raise LineError(
+                    self._header.path, rows.lines[blank.argmax()], "the row does not say which chain it is in."
+                )
+        order = np.argsort(labels, kind="stable")
+        groups = np.split(order, np.flatnonzero(labels[order][1:] != labels[order][:-1]) + 1)
+        require_room(self._header.path, len(groups), 1, 0)
+        numbers = rows.values[:, column]
+        return [(labels[g[0]] if np.isnan(numbers[g[0]]) else numbers[g[0]], g) for g in sorted(groups, key=min)]
+
+    def _begin(self, label: float | str, capacity: int = 0) -> None:
+        require_room(self._header.path, len(self._tracks) + 1, 1, 0)
+        self._open[label] = Track(len(self._columns.names), capacity)
+        self._tracks.append((label, self._open[label]))
+
+    def _extend(self, label: float | str, iterations: Floats | None, values: Floats, lines: np.ndarray) -> None:
+        if iterations is None:
+            done = len(self._open[label])
+            iterations = 1.0 + self.layout.thin * np.arange(done, done + len(lines))
+        turns = np.flatnonzero(np.diff(iterations) <= 0) + 1
+        if np.any(close := np.diff(turns) == 1) and close.sum() > len(iterations) // 20:
+            raise self._disordered(lines[turns[0]])
+        for start, end in pairwise([0, *turns, len(iterations)]):
+            if self._open[label].starts_again(iterations[start]):
+                self._begin(label)
+            elif start:
+                self._resumes += 1
+                if self._resumes > _MOST_RESUMES + self.rows // 1000:
+                    raise self._disordered(lines[start])
+            self._open[label].extend(iterations[start:end], values[:, start:end])
+
+    def _disordered(self, line: int) -> LineError:
+        cause = (
+            "the iteration numbers keep repeating or going back. Sort the rows by iteration; "
+            "if they hold several chains, name the column that tells them apart chain."
+        )
+        return LineError(self._header.path, line, cause)
+
+    def part(self, notes: list[str]) -> Part:
+        """A snapshot, which later blocks leave as it is."""
+        path, tracks = self._header.path, self._tracks or [(1, Track(len(self._columns.names)))]
+        notes = [*notes, *self._columns.notes()]
+        if not self._header.named:
+            notes.append("there is no header, so the columns are named by position.")
+        if len(self._tracks) > len(self._open):
+            notes.append("where the iteration numbers start again, a new chain is taken to begin.")
+        notes = [f"{path.name}: {note}" for note in notes]
+        chains = []
+        for place, (label, track) in enumerate(tracks, 1):
+            numbered = not isinstance(label, str) and float(label).is_integer()
+            chains.append(track.chain(int(label) if numbered else place, self.layout.warmup))
+            where = f"{path.name}, chain {int(label) if numbered else label}" if len(tracks) > 1 else path.name
+            notes += [f"{where}: {note}" for note in track.notes()]
+        draws = Draws(self._columns.names, tuple(chains), notes=tuple(notes))
+        return Part(path, self.layout.format, draws, self.layout.model)

@@ -1,0 +1,79 @@
+"""Which columns of a text file are variables, and what to make of the cells in them that are not numbers."""
+
+import numpy as np
+
+from samplers.draws import LOG_WEIGHT, Floats
+from samplers.errors import InputError
+from samplers.formats.cells import LineError, Rows
+from samplers.formats.header import Header
+from samplers.formats.layout import Layout
+from samplers.formats.names import distinct, listed
+from samplers.formats.spelling import EMPTY, GARBLED, MISSING, NUMBER, TEXT
+
+
+class Columns:
+    """Settled by the file's first rows. A column is left out only if they hold text in it, and no number."""
+
+    def __init__(self, header: Header, layout: Layout, first: Rows) -> None:
+        self._path, self._headings = header.path, layout.names
+        self.iteration = None if layout.iteration_in_doubt and not _counts(first, layout) else layout.iteration
+        text = np.any(first.kinds >= TEXT, axis=0) & ~np.any(first.kinds == NUMBER, axis=0)
+        blank = np.all(first.kinds == EMPTY, axis=0)
+        headed = [c for c, name in enumerate(layout.names) if name and c not in (layout.chain, self.iteration)]
+        wanted = [column for column in headed if header.names[column] or not blank[column]]
+        self._text = [layout.names[column] for column in wanted if text[column]]
+        picks = sorted((c for c in wanted if not text[c]), key=lambda column: layout.names[column] == LOG_WEIGHT)
+        self.names = distinct([layout.names[column] for column in picks])
+        if not set(self.names) - {LOG_WEIGHT}:
+            raise InputError(f"{header.path} has no variable with numbers. Its columns are {listed(header.names)}.")
+        self._picks = np.array(picks)
+        self._missing = np.zeros(len(picks), dtype=np.int64)
+        self._first_text = ""
+
+    def values(self, rows: Rows) -> Floats:
+        """The variables, shaped (columns, rows)."""
+        values = rows.values.T[self._picks]
+        if rows.kinds.any():
+            self._inspect(rows, rows.kinds[:, self._picks])
+        if (nans := np.isnan(values)).any():
+            self._missing += nans.sum(axis=1)
+        return values
+
+    def counter(self, rows: Rows, column: int) -> Floats:
+        """A column of iteration numbers."""
+        values = rows.values[:, column]
+        if not np.all(whole := (np.abs(values) < 2**53) & (values == np.rint(values))):
+            row = int(whole.argmin())
+            cause = f"{self._headings[column]} is {rows.text(row, column)[:40]!r}, but must be a whole number."
+            raise LineError(self._path, rows.lines[row], cause)
+        return values
+
+    def _inspect(self, rows: Rows, kinds: np.ndarray) -> None:
+        for row, column in np.argwhere(kinds == GARBLED)[:1]:
+            cause = f"{self._cell(rows, row, column)}, which is not a number, or could be read as more than one."
+            advice = "Save numbers in one plain form, such as -1234.5."
+            raise LineError(self._path, rows.lines[row], f"{cause} {advice}")
+        for row, column in np.argwhere(kinds > MISSING)[: not self._first_text]:
+            self._first_text = f"on line {rows.lines[row]}, {self._cell(rows, row, column)}"
+
+    def _cell(self, rows: Rows, row: int, column: int) -> str:
+        return f"{self.names[column]} is {rows.text(row, self._picks[column])[:40]!r}"
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self._text:
+            notes.append(f"columns of text are left out: {listed(self._text)}.")
+        if counts := [f"{self._missing[at]:,} in {self.names[at]}" for at in np.flatnonzero(self._missing)]:
+            notes.append(f"some values are missing or NaN: {listed(counts)}.")
+        if self._first_text:
+            notes.append(f"text among numbers counts as missing; {self._first_text}.")
+        return notes
+
+
+def _counts(rows: Rows, layout: Layout) -> bool:
+    """Whether the supposed iteration column holds whole numbers that rise, as good as always, within a chain."""
+    values = rows.values[:, layout.iteration]
+    if layout.chain is not None and len(rows):
+        labels = rows.texts(layout.chain)
+        values = values[(labels == labels[0]).to_numpy()]
+    return bool(np.all(values == np.rint(values)) and np.sum(np.diff(values) <= 0) <= len(values) // 10)

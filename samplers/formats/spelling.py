@@ -1,0 +1,100 @@
+"""Numbers as samplers, R, pandas and spreadsheets spell them."""
+
+import re
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samplers.draws import Floats
+
+if TYPE_CHECKING:
+    import polars as pl
+
+NUMBER, EMPTY, MISSING, TEXT, GARBLED = range(5)  # the kinds of cell; a garbled one looks like a number but isn't
+
+SPREADSHEET_ERROR = r"#(?:n/a|nv|[a-z¡¿/0]+[!?])"
+_MISSING = rf"na|n/a|<na>|null|none|missing|[-.?]|[+-]?(?:nan\(\w*\)|1\.#(?:ind|qnan)0*)|{SPREADSHEET_ERROR}"
+_WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf", "1.#inf": "inf", "-1.#inf": "-inf"}
+_SPACES = r"[\s'’]"
+_LOOKS_NUMERIC = re.compile(r"[+\-−]?(?:(?:\d+(?:[.,\s'’]\d+)*[.,]?|[.,]\d+)(?:e[+\-−]?\d+)?|inf|infinity|nan)", re.I)
+_LOOKS_MISSING = re.compile(_MISSING, re.I)
+
+
+def is_number(cell: str) -> bool:
+    return bool(_LOOKS_NUMERIC.fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    return bool(cell) and not is_number(cell) and not _LOOKS_MISSING.fullmatch(cell)
+
+
+class Spelling:
+    """Turns one file's cells into numbers. What a comma means is settled by the first cells that show it."""
+
+    def __init__(self, separator: str) -> None:
+        self._separator = separator
+        self._decimal: str | None = None
+
+    def read(self, cells: "pl.Series") -> tuple[Floats, NDArray[np.uint8]]:
+        """Each cell's value, NaN if it has none, and its kind."""
+        import polars as pl
+
+        if self._decimal == ",":
+            plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+            odd = plain.is_null() | cells.str.contains(".", literal=True)
+        else:
+            plain = cells.cast(pl.Float64, strict=False)
+            odd = plain.is_null()
+        values, kinds = plain.to_numpy(writable=True), np.zeros(len(cells), np.uint8)
+        if odd.any():
+            unusual = cells.filter(odd)
+            if self._decimal is None and unusual.str.contains(r"\d,\d").any():
+                self._decimal = self._decimal_mark(cells.str.strip_chars())
+                if self._decimal == ",":
+                    return self.read(cells)
+            where = odd.arg_true().to_numpy()
+            values[where], kinds[where] = self._read_unusual(unusual)
+        return values, kinds
+
+    def _decimal_mark(self, cells: "pl.Series") -> str | None:
+        """1,234 could be either thing, but 0,234 and 1,23 and 1.234,5 could not."""
+        shown = [
+            mark
+            for mark, other in (",.", ".,")
+            if (
+                cells.str.contains(rf"^[+\-−]?[\d{other}\s'’]*[{mark}]\d+([eE][+\-−]?\d+)?$")
+                & ~cells.str.contains(rf"^[+\-−]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+$")
+            ).any()
+        ]
+        if not shown and self._separator == ";":
+            return ","
+        return shown[0] if len(shown) == 1 else None
+
+    def _read_unusual(self, cells: "pl.Series") -> tuple[Floats, NDArray[np.uint8]]:
+        import polars as pl
+
+        cell, mark = pl.col("cell"), self._decimal or "."
+        thousands = {".": rf"(?:,|{_SPACES})", ",": rf"(?:\.|{_SPACES})", None: _SPACES}[self._decimal]
+        grouped = cell.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{mark}]\d*)?$")
+        tidied = cell.str.normalize("NFKC").str.strip_chars().str.strip_chars('"').str.to_lowercase()
+        digits = pl.when(grouped).then(cell.str.replace_all(thousands, "")).otherwise(cell.replace(_WORDS))
+        kind = (
+            pl.when(pl.col("value").is_not_null())
+            .then(NUMBER)
+            .when(cell == "")
+            .then(EMPTY)
+            .when(cell.str.contains(f"^(?:{_MISSING})$"))
+            .then(MISSING)
+            .when(cell.str.contains(r"^[\d\s.,+\-()%]*\d[\d\s.,+\-()%e]*$"))
+            .then(GARBLED)
+            .otherwise(TEXT)
+        )
+        table = (
+            pl.LazyFrame({"cell": cells})
+            .select(tidied.str.replace_all("[−–]", "-"))
+            .with_columns(value=digits.str.replace(mark, ".", literal=True).cast(pl.Float64, strict=False))
+            .select("value", kind=kind.cast(pl.UInt8))
+            .collect()
+        )
+        return table["value"].to_numpy(), table["kind"].to_numpy()
