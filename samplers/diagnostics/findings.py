@@ -1,0 +1,53 @@
+"""What a verdict is made of. All of it is plain, frozen data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ENOUGH_ESS = 400
+HIGHEST_RHAT = 1.01
+HIGHEST_PARETO_K = 0.7
+
+Status = Literal["problems", "no-problems-found", "too-early"]
+Action = Literal["set-burn-in", "run-more", "thin", "tune", "temper", "restart-chains", "add-chains"]
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Something for a button to do.
+
+    | action           | `amount`                                          |
+    |------------------|---------------------------------------------------|
+    | `set-burn-in`    | the iteration to give to `Draws.kept`             |
+    | `run-more`       | further iterations for each chain                 |
+    | `thin`           | the factor by which to multiply today's thinning  |
+    | `add-chains`     | how many                                          |
+    | `restart-chains` | none; `chains` has their numbers                  |
+    | `tune`, `temper` | none                                              |
+    """
+
+    action: Action
+    label: str
+    amount: int | None = None
+    chains: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    title: str  # a few words
+    message: str  # the evidence, in a sentence
+    advice: str  # what to do about it
+    variables: tuple[str, ...] = ()  # the worst first
+    chains: tuple[int, ...] = ()  # by `Chain.number`
+    iterations: tuple[int, int] | None = None  # the first and last to highlight
+    fixes: tuple[Fix, ...] = ()  # the best first
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    headline: str
+    detail: str = ""  # why it is too early; what a clean result cannot rule out; what more chains would add
+    findings: tuple[Finding, ...] = ()  # root causes first
+    suggested_burn_in: int | None = None  # an iteration, for `Draws.kept`
+    fixes: tuple[Fix, ...] = ()  # those that belong to no finding

@@ -1,0 +1,182 @@
+"""One variable's row of the summary, equal to what R's posterior gives."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.compiling import compiled
+from samplers.diagnostics import ranks
+from samplers.diagnostics.mixing import Centred, unit_scale
+from samplers.draws import Floats
+
+FEWEST_FOR_RHAT = 4
+FEWEST_FOR_ESS = 12
+_BLOCKS_A_HALF = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    """NaN means not available."""
+
+    mean: float = math.nan
+    sd: float = math.nan
+    q5: float = math.nan
+    q50: float = math.nan
+    q95: float = math.nan
+    rhat: float = math.nan
+    ess_bulk: float = math.nan
+    ess_tail: float = math.nan
+    mcse_mean: float = math.nan
+    constant: bool = False  # two or more draws, all the same
+    whole: bool = False  # every finite draw is a whole number
+    nans: int = 0
+    infinities: int = 0
+
+    @property
+    def ess(self) -> float:
+        """The lower of bulk and tail ESS."""
+        return _either(min, self.ess_bulk, self.ess_tail)
+
+
+class Outline(NamedTuple):
+    """The course of each chain in brief: means of normal scores over successive blocks, shaped (chains, blocks)."""
+
+    location: Floats
+    spread: Floats  # of the distances from the median
+    draws: int  # of each chain, over all its blocks
+
+
+class Census(NamedTuple):
+    low: float
+    high: float
+    whole: bool
+    nans: int
+    infinities: int
+
+
+@compiled
+def _count(values: Floats) -> tuple[float, float, bool, int, int]:
+    low, high, fractions, nans, infinities = math.inf, -math.inf, 0, 0, 0
+    for place in range(len(values)):
+        value = values[place]
+        low = value if value < low else low
+        high = value if value > high else high
+        fractions += np.floor(value) < value
+        nans += value != value
+        infinities += abs(value) == math.inf
+    return low, high, fractions == 0, nans, infinities
+
+
+def census(values: Floats) -> Census:
+    return Census(*_count(values))
+
+
+@compiled
+def _write_block_means(rows: Floats, out: Floats) -> None:
+    length, blocks = rows.shape[1], out.shape[1]
+    for row in range(len(rows)):
+        for block in range(blocks):
+            start, stop, total = block * length // blocks, (block + 1) * length // blocks, 0.0
+            for place in range(start, stop):
+                total += rows[row, place]
+            out[row, block] = total / (stop - start)
+
+
+def describe(series: Sequence[Floats]) -> tuple[Statistics, Outline | None]:
+    """Of one variable, given each chain's draws. Scratch memory peaks at about 20 bytes a draw."""
+    if not any(map(len, series)):
+        return Statistics(), None
+    shortest = min(map(len, series))
+    found, mean, sd = _moments(series)
+    counted = Statistics(whole=found.whole, nans=found.nans, infinities=found.infinities)
+    if found.nans:
+        return counted, None
+    if found.low == found.high:
+        return replace(counted, mean=mean, sd=sd, q5=mean, q50=mean, q95=mean, constant=sum(map(len, series)) > 1), None
+    even = [values[:shortest] for values in series]
+    if shortest < FEWEST_FOR_RHAT:
+        q5, q50, q95 = _quantiles(series)
+        return replace(counted, mean=mean, sd=sd, q5=q5, q50=q50, q95=q95), None
+    cuts, rhat, bulk, outline = _ranked(even)
+    equal = all(len(values) == shortest for values in series)
+    q5, q50, q95 = cuts if equal else _quantiles(series)
+    tail = mcse = math.nan
+    if shortest >= FEWEST_FOR_ESS:
+        halves = np.empty((2 * len(even), shortest // 2))
+        tail = _either(min, _quantile_ess(even, cuts[0], halves), _quantile_ess(even, cuts[2], halves))
+        if not found.infinities:
+            _split(even, halves)
+            halves *= unit_scale(max(-found.low, found.high))
+            mcse = (sd if equal else _moments(even)[2]) / math.sqrt(Centred(halves).ess())
+    return Statistics(mean, sd, q5, q50, q95, rhat, bulk, tail, mcse, False, *found[2:]), outline
+
+
+def _moments(series: Sequence[Floats]) -> tuple[Census, float, float]:
+    pooled = np.concatenate(series, dtype=np.float64)
+    found = census(pooled)
+    if found.nans or found.infinities:
+        return found, found.low + found.high, math.nan
+    scale = unit_scale(max(-found.low, found.high))
+    pooled *= scale
+    centred, count = Centred(pooled[None]), len(pooled)
+    sd = math.sqrt(centred.within * count / (count - 1)) if count > 1 else math.nan
+    return found, float(centred.means[0]) / scale, sd / scale
+
+
+def _split(even: Sequence[Floats], out: Floats) -> Floats:
+    """Each chain's first and last halves, as successive rows. An odd length loses its middle draw."""
+    half = out.shape[1]
+    for chain, values in enumerate(even):
+        out[2 * chain], out[2 * chain + 1] = values[:half], values[-half:]
+    return out
+
+
+def _ranked(even: Sequence[Floats]) -> tuple[list[float], float, float, Outline]:
+    """The quantiles, R-hat, bulk ESS and outline, all from one sort."""
+    length = len(even[0])
+    halves = _split(even, np.empty((2 * len(even), length // 2)))
+    flat = halves.reshape(-1)
+    ordered, order = ranks.sort(flat)
+    middles = sorted(float(values[length // 2]) for values in even) if length % 2 else []
+    cuts = [_quantile(ordered, p, middles) for p in (0.05, 0.5, 0.95)]
+    blocks = np.empty((2, len(halves), min(length // 2, _BLOCKS_A_HALF)))
+
+    ranks.write_folded_scores(ordered, order, cuts[1], flat)
+    _write_block_means(halves, blocks[1])
+    folded = Centred(halves).rhat()
+    ranks.write_scores(ordered, order, flat)
+    del ordered, order  # an FFT may need their room
+    _write_block_means(halves, blocks[0])
+    bulk = Centred(halves)
+
+    location, spread = blocks.reshape(2, len(even), -1)
+    ess = bulk.ess() if length >= FEWEST_FOR_ESS else math.nan
+    return cuts, _either(max, bulk.rhat(), folded), ess, Outline(location, spread, length)
+
+
+def _quantiles(series: Sequence[Floats]) -> list[float]:
+    pooled = np.concatenate(series, dtype=np.float64)
+    pooled.sort()
+    return [_quantile(pooled, p, []) for p in (0.05, 0.5, 0.95)]
+
+
+def _quantile(ordered: Floats, p: float, others: list[float]) -> float:
+    """Type 7, with R's own arithmetic, of sorted draws together with a few sorted `others`."""
+    index = 1 + (len(ordered) + len(others) - 1) * p
+    rank = math.floor(index)
+    skipped = max(rank - 1 - len(others), 0)
+    near = sorted(ordered[skipped : rank + 1].tolist() + others)
+    low, high, share = near[rank - 1 - skipped], near[math.ceil(index) - 1 - skipped], index - rank
+    return float(low if low == high else (1 - share) * low + share * high)
+
+
+def _quantile_ess(even: Sequence[Floats], cut: float, scratch: Floats) -> float:
+    return Centred(np.less_equal(_split(even, scratch), cut, out=scratch)).ess()
+
+
+def _either(choose: Callable[[float, float], float], one: float, other: float) -> float:
+    """Where ties leave one of two figures undefined, the other stands."""
+    return other if math.isnan(one) else one if math.isnan(other) else choose(one, other)
