@@ -6,6 +6,8 @@ from functools import cached_property
 
 from samplers.draws import Draws, Floats
 
+MOST_PLOTTED = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -43,3 +45,8 @@ class Scene:
     @cached_property
     def kept(self) -> Draws:
         return self.draws.kept(self.burn_in, self.thin)
+
+    @cached_property
+    def plotted(self) -> tuple[str, ...]:
+        """The selected variables that the draws have, up to the most that a panel shows."""
+        return tuple(name for name in self.selected if name in self.draws.columns)[:MOST_PLOTTED]

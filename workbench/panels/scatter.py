@@ -1,11 +1,255 @@
-"""The scatter panel."""
+"""Two variables against each other, over the target's contours; or one against its previous draw."""
 
-from PySide6.QtCore import Signal
+from functools import partial
 
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from samplers.draws import Chain
+from workbench.plots import layout
+from workbench.plots.cloud import MOST_DOTS, Cloud, Pairs, View
+from workbench.plots.figure import Chart, Dots, Figure, Key, Line, Mark, Region, Scale
+from workbench.plots.keeping import Keeper
+from workbench.plots.painting import paint_symbol
 from workbench.plots.panel import Panel
+from workbench.plots.plotter import DIVERGENT, Plotter, Request, Zoom
+from workbench.plots.spans import Span, Steady, extent, union
+from workbench.plots.survey import sample, survey
+from workbench.plots.truth import Contours, Oracle, contours
+
+_PATH = 24  # steps
+_MOST_CELLS = 300_000
+_MOST_MARKED = 600
+_START = 15  # pixels across
+
+
+class _Flagged:
+    """The rows of a growing column that are above zero."""
+
+    def __init__(self) -> None:
+        self._rows: NDArray[np.intp] = np.empty(0, np.intp)
+        self._read = 0
+
+    def rows(self, flags: NDArray[np.float64]) -> NDArray[np.intp]:
+        self._rows = np.hstack([self._rows, self._read + np.flatnonzero(flags[self._read :] > 0)])
+        self._read = max(self._read, len(flags))
+        return self._rows[self._rows < len(flags)]
+
+
+def _pairs(request: Request, chain: Chain, colour: str) -> Pairs:
+    """With one variable, pair `i` is made of rows `i` and `i + 1`."""
+    draws, names = request.scene.draws, request.names[:2]
+    x, y = (chain.values[draws.columns[name]] for name in (names[0], names[-1]))
+    lag = len(names) == 1
+    weights = chain.values[-1, lag:] if draws.weighted else None
+    return Pairs(x[: len(x) - lag], y[lag:], weights, colour, f"chain {chain.number}", (chain.lineage, names))
+
+
+class Scatter(Plotter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._burn_in, self._kept = Cloud(), Cloud()
+        self._oracle = Oracle(contours)
+        self._searched = Steady(), Steady()
+        self._regions: Keeper[tuple[Mark, ...]] = Keeper()
+        self._flagged: Keeper[_Flagged] = Keeper()
+        self._last = 0
+
+    def close(self) -> None:
+        self._oracle.close()
+
+    def draw(self, request: Request) -> Figure:
+        thinned = [request.thinned(chain) for chain in request.chains]
+        x, y, jitter, truth = self._scales(request, thinned)
+        zoom, total = request.zooms.get((x.label, y.label), Zoom()), sum(len(rows) for rows, _ in thinned)
+        view = View(zoom.x or x.span, zoom.y or y.span, _cells(request, total), jitter)
+        pairs = [(_pairs(request, rows, request.colour(rows)), burnt) for rows, burnt in thinned]
+        marks = self._burn_in.marks([one.part(0, burnt) for one, burnt in pairs], view, total, request.paleness)
+        marks += self._kept.marks([one.part(burnt) for one, burnt in pairs], view, total)
+        if truth and total > MOST_DOTS / 2:  # the draws would hide the contours
+            marks += [Line(*ring.T, request.theme.text, 0.45) for rings in truth.levels for ring in rings]
+        divergent = self._divergences(request, thinned)
+        marks += _highlighted(request) + divergent + self._paths(request, total)
+        backdrop = self._regions.get((truth, request.theme), partial(_regions, truth, request.theme.muted))
+        self._regions.sweep()
+        self._flagged.sweep()
+        legend = [Key("ring", "start: drag it, or click for another")] * request.scene.can_start
+        legend += [Key("cross", "divergence", request.theme.error)] * bool(divergent)
+        legend += [Key("band", "target")] * bool(backdrop) + [Key("none", "whole numbers are jittered")] * any(jitter)
+        legend += [Key("none", f"{self._kept.outside:,} out of view")] * bool(self._kept.outside and not any(zoom))
+        legend += [Key("dot", "by weight")] * request.scene.draws.weighted
+        return Figure((Chart(x, y, marks, backdrop),), legend=tuple(legend), pending=self._oracle.pending())
+
+    def _scales(
+        self, request: Request, thinned: list[tuple[Chain, int]]
+    ) -> tuple[Scale, Scale, tuple[bool, bool], Contours | None]:
+        names = request.names[0], request.names[:2][-1]
+        fitted = [Chain(0, rows.values[:, request.first_fitted(rows, burnt) :]) for rows, burnt in thinned]
+        surveys = [survey(request, name, fitted) for name in names]
+        needed = [_with_starts(request, name, found.bulk) for name, found in zip(names, surveys, strict=True)]
+        jitter = surveys[0].whole, surveys[1].whole
+        truth = None
+        if names[0] != names[1] and not any(jitter) and all(needed):
+            search = (steady.fit(span, 0.3, self.settling) for steady, span in zip(self._searched, needed, strict=True))
+            truth = self._oracle.ask(request, names, *search)
+        if truth and truth.home:
+            needed = [union(spans) for spans in zip(needed, truth.home, strict=True)]
+        needed = [
+            span and Span(span.low - 0.3 * j, span.high + 0.3 * j) for span, j in zip(needed, jitter, strict=True)
+        ]
+        label = f"{names[0]}, the draw before" if names[0] == names[1] else names[0]
+        x, y = (self.fit(name, span, 0.08) for name, span in zip(names, needed, strict=True))
+        return Scale(label, x, jitter[0]), Scale(names[1], y, jitter[1]), jitter, truth
+
+    def _paths(self, request: Request, total: int) -> list[Mark]:
+        """Where each chain is now and, if the eye can follow it, the way it came."""
+        slow, self._last = total <= MOST_DOTS or 0 <= request.last - self._last <= _PATH, request.last
+        paths: list[Mark] = []
+        heads: list[Mark] = []
+        for chain in request.chains:
+            if chain.sampling is None or request.scene.draws.independent:
+                continue
+            pairs = _pairs(request, chain, request.colour(chain))
+            x, y = pairs.x[-_PATH:], pairs.y[-_PATH:]
+            if len(pairs.x) < _PATH and (start := _start(chain, request.names)):
+                x, y = np.hstack([start[0], x]), np.hstack([start[1], y])
+            if slow and len(request.chains) <= 12:
+                for steps, opacity in (_PATH, 0.3), (_PATH // 2, 0.4), (_PATH // 5, 0.8):
+                    paths.append(Line(x[-steps:], y[-steps:], pairs.colour, opacity, 1.4, smooth=True))
+            heads.append(Dots(pairs.x[-1:], pairs.y[-1:], pairs.colour, size=11, name=pairs.name, shape="head"))
+        return paths + heads if slow or request.running else []
+
+    def _divergences(self, request: Request, thinned: list[tuple[Chain, int]]) -> list[Mark]:
+        if DIVERGENT not in request.scene.draws.columns:
+            return []
+        marks: list[Mark] = []
+        for rows, burnt in thinned:
+            found = self._flagged.get(rows.lineage, _Flagged).rows(rows.values[request.scene.draws.columns[DIVERGENT]])
+            found = found[found >= burnt] - (len(request.names) == 1)
+            found = found[found >= 0][:: 1 + len(found) // _MOST_MARKED]
+            pairs = _pairs(request, rows, request.theme.error)
+            if len(found):
+                name = f"{pairs.name}, divergence"
+                marks.append(Dots(pairs.x[found], pairs.y[found], pairs.colour, size=7, name=name, shape="cross"))
+        return marks
+
+
+def _cells(request: Request, total: int) -> tuple[int, int]:
+    """A cell is one pixel if there are draws enough to fill such cells, and not too many cells to colour."""
+    _, _, width, height = layout.areas(request.size, 1)[0]
+    side = 1 if width * height <= min(_MOST_CELLS, 2 * total) else 2
+    return height // side, width // side
+
+
+def _highlighted(request: Request) -> list[Mark]:
+    stretch = request.highlighted(request.names[0]) or request.highlighted(request.names[:2][-1])
+    marks: list[Mark] = []
+    for chain in filter(request.stands_out, request.chains) if stretch else ():
+        assert stretch is not None
+        start, stop = (max(0, int(end - chain.first) // chain.step + 1) for end in (stretch.low - 1, stretch.high))
+        pairs = _pairs(request, chain, request.colour(chain)).part(start, stop)
+        x, y = (sample(values, _MOST_MARKED // 2) for values in pairs[:2])
+        marks.append(Dots(x, y, pairs.colour, size=8, name=pairs.name, shape="head"))
+    return marks
+
+
+def _regions(truth: Contours | None, colour: str) -> tuple[Mark, ...]:
+    return tuple(Region(rings, colour, 0.055) for rings in truth.levels) if truth else ()
+
+
+def _start(chain: Chain, names: tuple[str, ...]) -> tuple[float, float] | None:
+    start = chain.sampling.start if chain.sampling else {}
+    x, y = names[0], names[:2][-1]
+    return (start[x], start[y]) if x in start and y in start else None
+
+
+def _with_starts(request: Request, name: str, bulk: Span | None) -> Span | None:
+    """Make room for the starts, but not for one so far off that the kept draws would shrink to a speck."""
+    starts = np.array([start[0] for chain in request.chains if (start := _start(chain, (name,)))])
+    if bulk and request.has_kept and not request.scene.fit_burn_in:
+        near = bulk.padded(1.0)
+        starts = starts[(near.low <= starts) & (starts <= near.high)]
+    return union([bulk, extent(starts)])
 
 
 class ScatterPanel(Panel):
     title = "Scatter"
+    explanation = "The draws of the first two selected variables. The target's contours hold 10 to 99% of its mass."
+    plotter = Scatter
+    period, rest = 0.0, 3.0
     start_requested = Signal(dict)
     start_moved = Signal(int, dict)
+    _hand: QPointF | None = None
+
+    def _names(self) -> tuple[str, ...]:
+        """The variables on the axes, or none if the picture is not yet of those that are selected."""
+        if self.scene is None or not self.canvas.plots:
+            return ()
+        names = self.scene.plotted[:2]
+        return names if names[-1:] == (self.figure.charts[0].y.label,) else ()
+
+    def _starts(self) -> dict[int, QPointF]:
+        """By chain number. A start that is out of view waits at the border, where it can still be seized."""
+        if self.scene is None or not (names := self._names()):
+            return {}
+        frame = self.canvas.plots[0].frame
+        starts = {chain.number: _start(chain, names) for chain in self.scene.draws.chains}
+        return {number: self._inside(frame.point(*start)) for number, start in starts.items() if start}
+
+    def _inside(self, point: QPointF) -> QPointF:
+        rect = self.canvas.plots[0].rect
+        return QPointF(min(max(point.x(), rect.left()), rect.right()), min(max(point.y(), rect.top()), rect.bottom()))
+
+    def _values(self, point: QPointF) -> dict[str, float]:
+        """Rounded to what a pixel can tell apart."""
+        plot = self.canvas.plots[0]
+        frame, values = plot.frame, []
+        for value, span, scale in zip(
+            frame.values(point), (frame.x, frame.y), (plot.chart.x, plot.chart.y), strict=True
+        ):
+            values.append(float(round(value, 0 if scale.whole else 3 - int(np.ceil(np.log10(span.width / 2))))))
+        return dict(zip(self._names(), values, strict=False))
+
+    def paint_handles(self, painter: QPainter) -> None:
+        font = painter.font()
+        font.setPixelSize(9)
+        font.setBold(True)
+        painter.setFont(font)
+        for number, at in self._starts().items():
+            if number == self.dragged and self._hand is not None:
+                at = self._hand
+            paint_symbol(painter, "ring", at, _START, QColor(self.theme.chain_colour(number)), self.theme)
+            painter.setPen(self.theme.text)
+            painter.drawText(QRectF(at.x() - 10, at.y() - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, str(number))
+
+    def _can_start(self) -> bool:
+        return self.scene is not None and self.scene.can_start and bool(self._names())
+
+    def handle_at(self, point: QPointF) -> int | None:
+        distances = {number: np.hypot(*(at - point).toTuple()) for number, at in self._starts().items()}
+        near = [number for number, distance in distances.items() if distance <= _START / 2 + 3]
+        return min(reversed(near), key=distances.__getitem__) if near and self._can_start() else None
+
+    def cursor_at(self, point: QPointF) -> Qt.CursorShape:
+        if self.handle_at(point) is not None:
+            return Qt.CursorShape.OpenHandCursor
+        inside = self._can_start() and self.canvas.plot_at(point)
+        return Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
+
+    def click(self, point: QPointF) -> None:
+        if self._can_start() and self.canvas.plot_at(point):
+            self.start_requested.emit(self._values(point))
+
+    def double_click(self) -> None:
+        if not self._can_start():
+            self.reset_view()
+
+    def drag(self, handle: int, point: QPointF) -> None:
+        self._hand = self._inside(point) if self.canvas.plots else None
+
+    def drop(self, handle: int, point: QPointF) -> None:
+        self._hand = None
+        if self._can_start():
+            self.start_moved.emit(handle, self._values(self._inside(point)))

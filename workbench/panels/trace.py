@@ -1,10 +1,202 @@
-"""The trace panel."""
+"""Traces: each draw against its iteration, in one row for each variable."""
 
-from PySide6.QtCore import Signal
+import math
 
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from samplers.draws import Chain, Floats
+from workbench.plots import layout
+from workbench.plots.blocks import COUNT, HIGH, LOW, SUM, Blocks
+from workbench.plots.figure import Band, Chart, Dots, Figure, Key, Line, Mark, Scale
+from workbench.plots.keeping import Keeper
+from workbench.plots.painting import ink, pen
 from workbench.plots.panel import Panel
+from workbench.plots.plotter import DIVERGENT, Plotter, Request, Zoom
+from workbench.plots.spans import Span, extent, union
+
+_LOWEST_ROW = 40  # pixels
+_FULL_DETAIL = 8  # chains times rows; more than this are drawn more coarsely
+_REACH = 6  # pixels from the edge of the burn-in within which it can be seized
+
+
+class _Series:
+    """One variable of one chain."""
+
+    def __init__(self, request: Request, chain: Chain, name: str, blocks: Keeper[Blocks], view: Span) -> None:
+        self.rows, self.burnt = request.thinned(chain)
+        self.values = self.rows.values[request.scene.draws.columns[name]]
+        self.blocks = blocks.get((self.rows.lineage, name), Blocks)
+        self.blocks.extend(self.values)
+        self.colour, self.name = request.colour(chain), f"chain {chain.number}"
+        self.running = chain.sampling is not None and request.running
+        self.paleness = request.paleness
+        self.fitted = request.first_fitted(self.rows, self.burnt)
+        low, high = ((end - self.rows.first) / self.rows.step for end in view)
+        self.start, self.stop = max(math.floor(low), 0), min(math.ceil(high) + 1, len(self.values))
+
+    def iterations(self, rows: Floats) -> Floats:
+        return self.rows.first + rows * self.rows.step
+
+    def extent(self, first: int) -> Span | None:
+        """Of the rows in view, from `first` on."""
+        if max(first, self.start) >= self.stop:
+            return None
+        return extent(self.blocks.total(max(first, self.start), self.stop)[[LOW, HIGH], 0])
+
+    def parts(self, overlap: int) -> list[tuple[int, int, float]]:
+        """The burn-in and the kept rows that are in view, each with its opacity."""
+        burn_in = self.start, min(self.burnt + overlap, self.stop), self.paleness
+        kept = max(self.burnt, self.start), self.stop, 1.0
+        return [part for part in (burn_in, kept) if part[0] < part[1]]
+
+    def raw(self, spacing: float) -> list[Mark]:
+        """Every draw, where they are `spacing` pixels apart."""
+        marks: list[Mark] = []
+        roomy = spacing > 5
+        for start, stop, opacity in self.parts(overlap=1):
+            x, y = self.iterations(np.arange(start, stop, dtype=float)), self.values[start:stop]
+            marks.append(
+                Line(x, y, self.colour, opacity * (0.9 if spacing > 1.5 else 0.75), 1 + 0.4 * roomy, self.name, roomy)
+            )
+            if roomy or len(self.values) == 1:
+                marks.append(Dots(x, y, self.colour, opacity, 4.0))
+        if self.running and len(self.values):
+            last = self.iterations(np.array([len(self.values) - 1.0]))
+            marks.append(Dots(last, self.values[-1:], self.colour, size=8, shape="head"))
+        return marks
+
+    def summarised(self, size: int, fill: float) -> tuple[list[Mark], list[Mark]]:
+        """The range, and the mean to go above every chain's range, of each `size` rows."""
+        ranges: list[Mark] = []
+        means: list[Mark] = []
+        for start, stop, opacity in self.parts(overlap=0):
+            rows, summary = self.blocks.buckets(start, stop, size)
+            rows = np.hstack([start, rows, stop - 1])  # so that a single bucket has a length too
+            summary = np.hstack([summary[:, :1], summary, summary[:, -1:]])
+            x, low, high = self.iterations(rows), summary[LOW], summary[HIGH]
+            if fill:
+                ranges.append(Band(x, low, high, self.colour, fill * opacity))
+            for edge, word in (low, "least"), (high, "greatest"):
+                ranges.append(Line(x, edge, self.colour, 0.55 * opacity, name=f"{self.name}, {word} of {size:,}"))
+            mean = summary[SUM] / summary[COUNT]
+            means.append(Line(x, mean, self.colour, opacity, name=f"{self.name}, mean of {size:,}"))
+        return ranges, means
+
+
+class Traces(Plotter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._blocks: Keeper[Blocks] = Keeper()
+
+    def draw(self, request: Request) -> Figure:
+        names = request.names[: max(1, (request.size[1] - layout.HEADER - layout.BOTTOM) // _LOWEST_ROW)]
+        x = request.iterations()
+        view = next((zoom.x for zoom in request.zooms.values() if zoom.x), x.span)
+        width = layout.areas(request.size, 1)[0].width
+        spacing = width * min(chain.step for chain in request.chains) * request.scene.thin / view.width
+        crowding = max(1, len(request.chains) * len(names) / _FULL_DETAIL)
+        size = 1 if spacing > 0.6 * crowding**0.7 else 1 << math.ceil(math.log2(2 * crowding**0.7 / spacing))
+        divergent = self._divergences(request, view, width)
+        charts = tuple(self._row(request, name, x, view, size, spacing, divergent) for name in names)
+        self._blocks.sweep()
+        legend = [Key("line", f"mean of every {size:,} draws"), Key("band", "their range")] if size > 1 else []
+        legend += [Key("cross", "divergence", request.theme.error)] * bool(len(divergent))
+        return Figure(charts, linked=True, legend=tuple(legend))
+
+    def _row(
+        self, request: Request, name: str, x: Scale, view: Span, size: int, gap: float, divergent: Floats
+    ) -> Chart:
+        series = [_Series(request, chain, name, self._blocks, view) for chain in request.chains]
+        needed = union(one.extent(one.fitted) for one in series) or union(one.extent(0) for one in series)
+        y = Scale(name, self.fit(name, needed))
+        marks = request.shades(name)
+        if size == 1:
+            marks += [mark for one in series for mark in one.raw(gap)]
+        else:
+            fill = 0.2 / len(series) ** 0.8 if len(series) <= 8 else 0
+            ranges, means = zip(*(one.summarised(size, fill) for one in series), strict=True)
+            marks += [mark for some in ranges + means for mark in some]
+        floor = (request.zooms.get((x.label, name), Zoom()).y or y.span).at(0.04)
+        marks.append(Dots(divergent, np.full(len(divergent), floor), request.theme.error, size=6, shape="cross"))
+        return Chart(
+            x, y, marks, message="No finite values" if needed is None and view is x.span and request.has_rows else ""
+        )
+
+    def _divergences(self, request: Request, view: Span, width: int) -> Floats:
+        """Their iterations, with at most one to a pixel."""
+        if DIVERGENT not in request.scene.draws.columns:
+            return np.empty(0)
+        found = [np.empty(0)]
+        for chain in request.chains:
+            flags = _Series(request, chain, DIVERGENT, self._blocks, view)
+            size = 1 << int(view.width / flags.rows.step / width).bit_length()
+            if max(flags.start, flags.burnt) < flags.stop:
+                rows, summary = flags.blocks.buckets(max(flags.start, flags.burnt), flags.stop, size)
+                found.append(flags.iterations(rows[summary[HIGH] > 0]))
+        return np.unique(np.hstack(found))
 
 
 class TracePanel(Panel):
     title = "Trace"
+    explanation = (
+        "Each draw against its iteration. Chains that mix well overlap and look alike all along. "
+        "Drag the edge of the burn-in to move it."
+    )
+    plotter = Traces
+    period, rest = 0.0, 3.0
     burn_in_dragged = Signal(int)
+
+    def _edge(self) -> tuple[int, bool]:
+        """The last iteration that is left out, and whether it is the warm-up that reaches so far."""
+        assert self.scene is not None
+        warm = min((chain.iteration(chain.warmup - 1) for chain in self.scene.draws.chains if chain.warmup), default=0)
+        return max(self.scene.burn_in, warm), warm > self.scene.burn_in
+
+    def _edge_pixel(self) -> float:
+        """Where the edge is seized. If it is out of view, that is at the border."""
+        frame = self.canvas.plots[0].frame
+        return float(round(min(max(frame.across(self._edge()[0]), frame.rect.left()), frame.rect.right())))
+
+    def paint_handles(self, painter: QPainter) -> None:
+        theme, plots, (edge, warm_up), at = self.theme, self.canvas.plots, self._edge(), self._edge_pixel()
+        if edge < plots[0].frame.x.low - 1 and plots[0].axes[0].zoomed:
+            return
+        for plot in plots:
+            painter.fillRect(plot.rect.adjusted(0, 0, at - plot.rect.right(), 0), ink(theme.muted, 0.07))
+        top, bottom = plots[0].rect.top(), plots[-1].rect.bottom()
+        colour = theme.muted if self.dragged is None else theme.accent
+        beyond = edge > plots[0].frame.x.high
+        painter.setPen(pen(colour, style=Qt.PenStyle.DotLine if beyond else Qt.PenStyle.SolidLine))
+        painter.drawLine(QLineF(at + 0.5, top, at + 0.5, bottom))
+        painter.setPen(pen(colour))
+        painter.setBrush(QColor(theme.raised))
+        middle = (top + bottom) // 2
+        painter.drawRoundedRect(QRectF(at - 3.5, middle - 10.5, 8, 21), 3, 3)
+        painter.drawLines([QLineF(at + shift, middle - 4, at + shift, middle + 4) for shift in (-0.5, 1.5)])
+        text = f"{'warm-up' if warm_up else 'burn-in'} {'until ' * beyond}{edge:,}" if edge else "no burn-in"
+        width = painter.fontMetrics().horizontalAdvance(text) + 8
+        label = QRectF(at - width - 1 if at - width > plots[0].rect.left() else at + 2, top, width, 14)
+        painter.fillRect(label, ink(theme.base, 0.75))
+        painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)
+
+    def handle_at(self, point: QPointF) -> int | None:
+        plots = self.canvas.plots
+        if not plots or not plots[0].rect.top() <= point.y() <= plots[-1].rect.bottom():
+            return None
+        if plots[0].axes[0].zoomed and not plots[0].frame.x.low <= self._edge()[0] <= plots[0].frame.x.high:
+            return None
+        return 0 if abs(point.x() - self._edge_pixel()) <= _REACH else None
+
+    def cursor_at(self, point: QPointF) -> Qt.CursorShape:
+        return Qt.CursorShape.ArrowCursor if self.handle_at(point) is None else Qt.CursorShape.SplitHCursor
+
+    def drag(self, handle: int, point: QPointF) -> None:
+        if not self.canvas.plots:
+            return
+        frame = self.canvas.plots[0].frame
+        iteration = min(max(frame.values(point)[0], frame.x.low), frame.x.high)
+        digits = math.floor(math.log10(max(2 * frame.x.width / frame.rect.width(), 1)))  # no more than a pixel tells
+        self.burn_in_dragged.emit(max(0, int(round(iteration, -digits))))
+        self.canvas.viewport().update()

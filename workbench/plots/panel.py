@@ -1,33 +1,216 @@
-"""The widget that every plot panel is."""
+"""The widget that every plot panel is. A frame only paints the latest figure, so its cost is set by pixels alone."""
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+import time
+from functools import partial
+from typing import NamedTuple
 
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from workbench.background import Background
+from workbench.plots import layout
+from workbench.plots.canvas import Canvas
+from workbench.plots.figure import Figure
+from workbench.plots.plotter import Plotter, Request
 from workbench.scene import Scene
-from workbench.theme import LIGHT, Theme
+from workbench.theme import Theme
+
+_GRACE = 0.3  # seconds for which the old picture stays when a restart has no draws yet
+_CLICK = 4  # pixels that the pointer may move in a click
+
+
+class _Made(NamedTuple):
+    figure: Figure
+    seconds: float
+    pending: bool
+
+
+def _make(plotter: Plotter, request: Request) -> _Made:
+    began = time.thread_time()
+    figure = plotter.figure(request)
+    return _Made(figure, time.thread_time() - began, figure.pending or plotter.settling)
 
 
 class Panel(QWidget):
+    """A subclass names its `plotter`. It may also paint handles, and let the user drag them."""
+
     title = ""
+    explanation = ""  # how to read it, for a tooltip on its tab or title
+    plotter: type[Plotter]
+    period = 0.1  # while the chains only grow, the fewest seconds from one figure to the next ...
+    rest = 5.0  # ... and the pause after each, as a multiple of the time that it took
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.theme = LIGHT
         self.scene: Scene | None = None
+        self._plotter = self.plotter()
+        self._worker: Background[_Made] = Background(f"plot {self.title}")
+        self._asked: tuple[object, object] = None, None  # the settings and the lengths of the last request
+        self._due = self._held_until = 0.0
+        self._pending = False
+        self._pressed: QPointF | None = None
+        self.dragged: int | None = None  # the handle in the user's hand
+        self.canvas = Canvas(self, self.paint_handles)
+        self.canvas.viewport().installEventFilter(self)
+        self.canvas.zoomed.connect(self._zoom_changed)
+        self.reset_button = QToolButton(self, text="Reset zoom", autoRaise=True, visible=False)
+        self.reset_button.setFont(self.canvas.small)
+        self.reset_button.clicked.connect(self.reset_view)
+        self.setAccessibleName(self.title)
+        self.setMinimumSize(170, 120)
+
+    @property
+    def theme(self) -> Theme:
+        return self.canvas.theme
+
+    @property
+    def figure(self) -> Figure:
+        return self.canvas.figure
+
+    @property
+    def busy(self) -> bool:
+        """Whether further calls of `show_scene` with the same scene may still change the picture."""
+        waiting = self.scene is not None and self._state(self.scene) != self._asked
+        return waiting or self._worker.busy or self._pending
 
     def show_scene(self, scene: Scene) -> None:
         """Call this in every frame while the panel is visible, also when nothing has changed."""
-        self.scene = scene
+        self.scene, now = scene, time.monotonic()
+        if made := self._worker.take():
+            self.canvas.show_figure(made.figure)
+            self._pending = made.pending
+            self._due += self.rest * made.seconds
+            self._show_reset_button()
+        settings, lengths = state = self._state(scene)
+        if any(lengths):
+            self._held_until = now + _GRACE
+        if self._worker.busy or (now < self._held_until and not any(lengths)):
+            return
+        if settings != self._asked[0] or (now >= self._due and (state != self._asked or self._pending)):
+            self._asked, self._due = state, now + self.period
+            self._worker.submit(partial(_make, self._plotter, self._request(scene, self.size())))
 
     def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
+        self.canvas.set_theme(theme)
 
     def reset_view(self) -> None:
         """Undo the user's zooming and panning."""
+        self.canvas.reset_view()
 
     def paint_onto(self, painter: QPainter, target: QRectF, scene: Scene) -> None:
-        """Paint the finished picture of `scene`, however long that takes. The panel need not be visible."""
+        """Paint the finished picture of `scene`, however long that takes. The panel need not be visible.
+
+        `target` is laid out like a panel of that many pixels, so scale the painter for a finer image.
+        """
+        made = self._worker.take(wait=True)
+        shown, before, reserved = made.figure if made else self.figure, self.scene, self.canvas.reserved
+        request = self._request(scene, target.size().toSize(), final=True)
+        self.scene, self.canvas.reserved, self._asked = scene, 0, (None, None)
+        painter.save()
+        try:
+            self.canvas.show_figure(self._plotter.figure(request), request.size)
+            painter.translate(target.topLeft())
+            self.canvas.paint_page(painter)
+        finally:
+            painter.restore()
+            self.scene, self.canvas.reserved = before, reserved
+            self.canvas.show_figure(shown)
 
     def shut_down(self) -> None:
         """End the panel's threads."""
+        self._worker.close()
+        self._plotter.close()
+
+    def paint_handles(self, painter: QPainter) -> None:
+        """Paint what follows the hand, and so cannot wait for a figure."""
+
+    def handle_at(self, point: QPointF) -> int | None:
+        return None
+
+    def cursor_at(self, point: QPointF) -> Qt.CursorShape:
+        return Qt.CursorShape.ArrowCursor
+
+    def drag(self, handle: int, point: QPointF) -> None:
+        """The user has moved `handle` to `point`."""
+
+    def drop(self, handle: int, point: QPointF) -> None:
+        """The user has moved `handle` to `point`, and let go."""
+
+    def click(self, point: QPointF) -> None:
+        """The user has clicked, and not on a handle."""
+
+    def double_click(self) -> None:
+        self.reset_view()
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, 260)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.canvas.resize(self.size())
+        width = self.reset_button.sizeHint().width()
+        self.reset_button.setGeometry(self.width() - width - 4, 1, width, layout.HEADER - 2)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._point(None)
+        return isinstance(event, QMouseEvent) and self._mouse(event)
+
+    def _mouse(self, event: QMouseEvent) -> bool:
+        """Handles take the mouse. Everything else goes on to the view, which zooms and pans."""
+        point, kind = event.position(), event.type()
+        if kind == QEvent.Type.MouseMove:
+            if self._pressed is not None and (point - self._pressed).manhattanLength() > _CLICK:
+                self._pressed = None
+            if self.dragged is None:
+                self.canvas.viewport().setCursor(self.cursor_at(point))
+            elif self._pressed is None:
+                self.drag(self.dragged, point)
+            free = event.buttons() == Qt.MouseButton.NoButton and self.handle_at(point) is None
+            self._point(point if free else None)
+            return self.dragged is not None
+        if event.button() != Qt.MouseButton.LeftButton:
+            return False
+        if kind == QEvent.Type.MouseButtonRelease:
+            return self._release(point)
+        self.dragged = self.handle_at(point)
+        if kind == QEvent.Type.MouseButtonPress:
+            self._pressed = point
+        elif self.dragged is None:
+            self.double_click()
+        return self.dragged is not None
+
+    def _release(self, point: QPointF) -> bool:
+        handle, still = self.dragged, self._pressed is not None
+        self.dragged = self._pressed = None
+        if handle is None and still:
+            self.click(point)
+        elif handle is not None and not still:
+            self.drop(handle, point)
+        self.canvas.viewport().update()
+        return handle is not None
+
+    def _point(self, point: QPointF | None) -> None:
+        self.canvas.pointer = point
+        self.canvas.viewport().update()
+
+    def _zoom_changed(self) -> None:
+        self._asked = None, None
+        self._show_reset_button()
+        self.canvas.viewport().update()
+
+    def _show_reset_button(self) -> None:
+        zoomed = any(axis.zoomed for plot in self.canvas.plots for axis in plot.axes)
+        self.reset_button.setVisible(zoomed)
+        self.canvas.reserved = self.reset_button.width() if zoomed else 0
+
+    def _state(self, scene: Scene) -> tuple[object, list[int]]:
+        chains = scene.draws.chains
+        identities = [(chain.number, chain.lineage) for chain in chains]
+        view = scene.burn_in, scene.thin, scene.selected, scene.fit_burn_in, scene.highlight
+        run = scene.truth, scene.planned, scene.can_start
+        return (identities, view, run, self.theme, self.size()), [len(chain) for chain in chains]
+
+    def _request(self, scene: Scene, size: QSize, final: bool = False) -> Request:
+        zooms = {plot.chart.key: plot.zoom for plot in self.canvas.plots}
+        return Request(scene, self.theme, (size.width(), size.height()), zooms, final)

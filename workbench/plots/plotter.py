@@ -1,0 +1,187 @@
+"""The half of a panel that runs off the GUI thread: from a scene to a figure."""
+
+import time
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from samplers.draws import Chain, Floats
+from workbench.plots import layout
+from workbench.plots.figure import Chart, Figure, Key, Mark, Scale, Shade
+from workbench.plots.spans import UNIT, Span, Steady, round_up
+from workbench.scene import Scene
+from workbench.theme import Theme, blend
+
+DIVERGENT = "divergent__"
+_SETTLING = 0.5  # seconds after a restart in which axes don't shrink
+_ENOUGH_TO_FIT = 100  # rows
+
+
+class Zoom(NamedTuple):
+    """The ranges that the user has chosen."""
+
+    x: Span | None = None
+    y: Span | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    scene: Scene
+    theme: Theme
+    size: tuple[int, int]
+    zooms: Mapping[tuple[str, str], Zoom] = field(default_factory=dict)  # by `Chart.key`
+    final: bool = False  # wait for everything; the figure is for export
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.scene.plotted
+
+    @cached_property
+    def chains(self) -> list[Chain]:
+        """In the order in which to paint them."""
+        return sorted(self.scene.draws.chains, key=self.stands_out)
+
+    @cached_property
+    def has_kept(self) -> bool:
+        return any(map(len, self.scene.kept.chains))
+
+    @cached_property
+    def counted(self) -> list[Chain]:
+        """The kept draws. Until there are any, the burn-in stands in for them, with a `caveat` and less `opacity`."""
+        return sorted(self.scene.kept.chains, key=self.stands_out) if self.has_kept else self.chains
+
+    @property
+    def caveat(self) -> list[Key]:
+        return [] if self.has_kept or not self.has_rows else [Key("none", "burn-in only")]
+
+    @property
+    def opacity(self) -> float:
+        return 1.0 if self.has_kept else 0.6
+
+    @property
+    def paleness(self) -> float:
+        """The opacity of the burn-in. While there is nothing else to look at, it is only a little pale."""
+        return 0.4 if self.has_kept else 0.85
+
+    @property
+    def has_rows(self) -> bool:
+        return any(map(len, self.chains))
+
+    @property
+    def running(self) -> bool:
+        """Whether more draws are to come."""
+        return self.last + max(chain.step for chain in self.chains) <= (self.scene.planned or -np.inf)
+
+    @cached_property
+    def last(self) -> int:
+        """The latest iteration so far."""
+        return max((chain.iteration(len(chain) - 1) for chain in self.chains), default=0)
+
+    def stands_out(self, chain: Chain) -> bool:
+        highlight = self.scene.highlight
+        return highlight is None or not highlight.chains or chain.number in highlight.chains
+
+    def colour(self, chain: Chain) -> str:
+        colour = self.theme.chain_colour(chain.number)
+        return colour if self.stands_out(chain) else blend(self.theme.base, colour, 0.22)
+
+    def highlighted(self, name: str) -> Span | None:
+        """The iterations of this variable that a finding points at."""
+        highlight = self.scene.highlight
+        if highlight and highlight.iterations and name in (highlight.variables or (name,)):
+            return Span(*highlight.iterations)
+        return None
+
+    def shades(self, name: str) -> list[Mark]:
+        stretch = self.highlighted(name)
+        return [Shade(stretch, self.theme.warning, 0.13)] if stretch else []
+
+    def thinned(self, chain: Chain) -> tuple[Chain, int]:
+        """The kept rows, led by burn-in rows at the same spacing; and how many of those there are."""
+        first, thin = chain.first_kept(self.scene.burn_in), self.scene.thin
+        phase = first % thin
+        rows = Chain(
+            chain.number,
+            chain.values[:, phase::thin],
+            first=chain.iteration(phase),
+            step=chain.step * thin,
+            lineage=(chain.lineage, phase, thin),
+        )
+        return rows, min(first // thin, len(rows))
+
+    def first_fitted(self, rows: Chain, burnt: int) -> int:
+        """The first of the `thinned` rows that axes make room for. A run's first few kept draws are too few."""
+        if self.scene.fit_burn_in or not self.has_kept:
+            return 0
+        return min(burnt, max(0, len(rows) - _ENOUGH_TO_FIT)) if self.running else burnt
+
+    def finite(self, chain: Chain, name: str, most: int) -> Floats:
+        """The finite values among the chain's last `most` rows."""
+        values: Floats = chain.values[self.scene.draws.columns[name], -most:]
+        finite = np.isfinite(values)
+        return values if finite.all() else values[finite]
+
+    def blank(self, x: str, y: str, why: str) -> Chart:
+        return Chart(Scale(x, UNIT), Scale(y, UNIT), [], message=why if self.has_rows else "No draws yet")
+
+    def iterations(self) -> Scale:
+        first = min((chain.first - chain.step for chain in self.chains), default=0)
+        first = 0 if -max(chain.step for chain in self.chains) <= first < 0 else first
+        if self.scene.planned:
+            end = min(first + round_up(max(self.last - first, 50)), self.scene.planned)
+        else:  # a file, which may or may not grow
+            end = first + round_up(max(self.last - first, 10), (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8))
+        return Scale("iteration", Span(first, max(end, self.last, first + 1)), whole=True)
+
+
+class Plotter:
+    """It may keep what it has worked out: one thread at a time calls it. It holds no Qt object."""
+
+    def __init__(self) -> None:
+        self.settling = False
+        self._ranges: defaultdict[Hashable, Steady] = defaultdict(Steady)
+        self._lineages: set[object] = set()
+        self._restarted = -np.inf
+
+    def figure(self, request: Request) -> Figure:
+        if not request.chains:
+            return Figure(message="No chains to show")
+        if not request.names:
+            return Figure(message="Select a variable in the table")
+        lineages = {chain.lineage for chain in request.chains}
+        if self._lineages and not lineages & self._lineages:
+            self._restarted = time.monotonic()
+        self._lineages = lineages
+        self.settling = not request.final and time.monotonic() < self._restarted + _SETTLING
+        with np.errstate(all="ignore"):  # draws may be anything, and what is not finite is not painted
+            return self.draw(request)
+
+    def draw(self, request: Request) -> Figure:
+        raise NotImplementedError
+
+    def fit(self, key: Hashable, needed: Span | None, margin: float = 0.1) -> Span:
+        """A steady range for the axis that `key` names."""
+        return self._ranges[key].fit(needed, margin, hold=self.settling)
+
+    def close(self) -> None:
+        """End any thread of its own."""
+
+
+class EachVariable(Plotter):
+    """One chart for each selected variable, as far as there is room."""
+
+    def draw(self, request: Request) -> Figure:
+        count, columns = layout.grid(request.size, len(request.names))
+        width = layout.areas(request.size, count, columns)[0].width
+        charts = tuple(self.chart(request, name, width) for name in request.names[:count])
+        return Figure(charts, columns, legend=tuple(self.legend(request)))
+
+    def chart(self, request: Request, name: str, width: int) -> Chart:
+        raise NotImplementedError
+
+    def legend(self, request: Request) -> list[Key]:
+        raise NotImplementedError
