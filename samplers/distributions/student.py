@@ -1,0 +1,29 @@
+"""Student's t distribution, and the Cauchy."""
+
+import math
+
+from numpy.random import Generator
+
+from samplers.distributions.family import POSITIVE, REAL, Family, Spelling
+from samplers.tape import special
+
+
+def draw(generator: Generator, mean: float, precision: float, df: float) -> float:
+    return mean + generator.standard_normal() / math.sqrt(precision * generator.standard_gamma(df / 2) * 2 / df)
+
+
+def log_tail(x: float, upper: bool, mean: float, precision: float, df: float) -> float:
+    return math.log(special.stdtr(df, (mean - x if upper else x - mean) * math.sqrt(precision)))
+
+
+FAMILY = Family(
+    (
+        Spelling(("dt",), {"mean": REAL, "precision": POSITIVE, "df": POSITIVE}, hint=("scale", "1 / sqrt(precision)")),
+        Spelling(("student_t",), {"df": POSITIVE, "mean": REAL, "scale": POSITIVE}, ("mean", "scale^-2", "df")),
+        Spelling(("cauchy",), {"location": REAL, "scale": POSITIVE}, ("location", "scale^-2", "1")),
+    ),
+    "loggam(df / 2 + 0.5) - loggam(df / 2) + 0.5 * log(precision) - 0.5 * log(df * pi)"
+    " - (df / 2 + 0.5) * log1p(scaled_square(x, mean, precision / df))",
+    draw,
+    log_tail,
+)

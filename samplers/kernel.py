@@ -1,0 +1,97 @@
+"""What a sampling method declares, and what it builds."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from samplers.draws import Floats
+from samplers.errors import InputError, suggestion
+from samplers.tape.graph import Graph, Nodes
+from samplers.tape.machine import Tape
+from samplers.targets.target import Target
+
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    """The one declaration from which forms and `--set` are both built."""
+
+    name: str
+    label: str
+    help: str
+    default: str | float | None = None
+    unset: str = ""  # what it means to give no value, if there is no default
+    choices: tuple[str, ...] = ()
+    statements: str = ""  # an example, if `~` statements may be typed; their errors' `Place.source` is `name`
+    least: float | None = None  # it is a number, above this
+    whole: bool = False
+
+    def read(self, value: str | float) -> str | float:
+        if self.least is not None:
+            return self._number(value, self.least)
+        text = str(value)
+        if text.strip().lower() in self.choices:
+            return text.strip().lower()
+        if self.statements and ("~" in text or not self.choices):
+            return text
+        allowed = [*self.choices, *[f"a statement such as {self.statements}"] * bool(self.statements)]
+        raise InputError(f"{self.name} must be {' or '.join(allowed)}, not '{text}'.{suggestion(text, self.choices)}")
+
+    def _number(self, value: str | float, least: float) -> float:
+        number = read_number(value, self.name)
+        if number <= least or (self.whole and not number.is_integer()):
+            kind = "whole number" if self.whole else "number"
+            wanted = f"a {kind} above {least:g}" if least >= 0 else "0 or more"
+            raise InputError(f"{self.name} must be {wanted}, not {value}.")
+        return int(number) if self.whole else number
+
+
+def read_number(value: str | float, name: str) -> float:
+    try:
+        number = float(str(value).replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        advice = " Write decimals with a point." if "," in str(value) else ""
+        raise InputError(f"{name} must be a number, not '{value}'.{advice}")
+    return number
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A stretch of tuning: `sweep` runs up to iteration `until`, and `then` may change the chain's values."""
+
+    until: int
+    sweep: Tape
+    then: Callable[[Floats], None] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A method, built for one target. All chains share it; each has its own copy of the graph's values."""
+
+    graph: Graph
+    sweep: Tape  # one iteration
+    begin: Tape = field(default_factory=lambda: Tape([]))  # run once the unknowns have been set
+    tuning: tuple[Phase, ...] = ()
+    state: Mapping[str, Nodes] = field(default_factory=dict)  # what a chain knows beyond its unknowns and its tally
+    band: tuple[float, float] | None = None  # the acceptance rates that suit it
+    witness: int | None = None  # the block that holds the first point with a non-finite density
+    failure: Callable[[Floats], str | None] = lambda values: None  # why a chain has halted
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    summary: str
+    objection: Callable[[Target], str | None]  # why it does not apply, or None if it does
+    build: Callable[[Target, Options, int], Kernel]  # (target, a value for every option, burn-in)
+    options: tuple[Option, ...] = ()
+    independent: bool = False  # its draws need no start and no burn-in
+
+
+def needs_density(target: Target) -> str | None:
+    return "It needs the joint density, and this target has only conditionals." if target.log_density is None else None

@@ -1,0 +1,1 @@
+"""One grammar, BUGS's, for formulas, conditionals, proposals and models."""

@@ -1,0 +1,1 @@
+"""Markov chain methods, one a file."""

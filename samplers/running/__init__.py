@@ -1,0 +1,1 @@
+"""Running chains: their settings, starts, threads and memory."""

@@ -1,0 +1,138 @@
+"""One chain: its values, its generator and its rows."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import SFC64, Generator, SeedSequence
+
+from samplers.compiling import compiled
+from samplers.draws import Chain, Floats, Sampling
+from samplers.kernel import Kernel
+from samplers.store import Store
+from samplers.tape.calling import run
+from samplers.tape.flow import code_for
+from samplers.tape.graph import Nodes
+from samplers.tape.machine import Tally, Tape, generator_address
+from samplers.targets.python import last_failure
+from samplers.targets.target import Start, Target
+
+_ITERATION, _DISCARDED, _HALTED = map(Tally.offset, ("iteration", "discarded", "halted"))
+
+
+def stream(seed: int, chain: int, purpose: int = 0) -> Generator:
+    """Each chain's numbers depend on the seed and its own number alone."""
+    return Generator(SFC64(SeedSequence(seed, spawn_key=(chain, purpose))))
+
+
+@compiled
+def _advance(
+    sweep: int,
+    values: Floats,
+    generator: int,
+    recording: tuple[int, Nodes, Floats, int, int],
+    row: int,
+    until: int,
+    sweeps: int,
+) -> tuple[int, int]:
+    """Run at most `sweeps` sweeps, up to iteration `until`. Returns the rows now filled and the sweeps left over."""
+    address = np.int64(values.ctypes.data)
+    record, columns, rows, first, thin = recording
+    while sweeps > 0 and values[_ITERATION] < until:
+        sweeps -= 1
+        run((sweep, address, generator))
+        if values[_HALTED]:
+            break
+        if not values[_DISCARDED]:
+            values[_ITERATION] += 1
+            if values[_ITERATION] == first + row * thin:
+                run((record, address, generator))
+                for k in range(len(columns)):
+                    rows[k, row] = values[columns[k]]
+                row += 1
+    return row, sweeps
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What the chains of a run have in common."""
+
+    target: Target
+    kernel: Kernel
+    columns: Nodes
+    burn_in: int = 0
+    thin: int = 1
+
+    @cached_property
+    def record(self) -> Tape:
+        """Derived quantities are worked out only for the iterations that are stored."""
+        return Tape([code_for(self.kernel.graph, self.columns)])
+
+    @property
+    def first(self) -> int:
+        """The first iteration that is stored. The first one after burn-in always is."""
+        return self.burn_in % self.thin + 1
+
+    def rows(self, iterations: int) -> int:
+        return max(0, (iterations - self.first) // self.thin + 1)
+
+
+class Walker:
+    """One thread at a time may advance it. Any thread may read `chain`."""
+
+    def __init__(self, plan: Plan, number: int, start: Start, generator: Generator) -> None:
+        self.plan, self.number, self.start, self.generator = plan, number, start, generator
+        self._record, graph = plan.record, plan.kernel.graph
+        self.values = graph.values[: graph.size].copy()
+        self.tally = Tally.at(self.values)
+        self.store = Store(len(plan.columns))
+        self.seconds = {"burn_in": 0.0, "sampling": 0.0}
+        self.error: str | None = None
+        if start:
+            self.values[plan.target.unknowns] = [start[name] for name in plan.target.names]
+        plan.kernel.begin(self.values, generator)
+        self.publish()
+
+    @property
+    def iteration(self) -> int:
+        return int(self.tally.iteration)
+
+    def advance(self, sweeps: int, end: int) -> None:
+        """Run at most `sweeps` sweeps, and not past iteration `end`."""
+        plan, rows = self.plan, self.store.reserve(self.plan.rows(end))
+        while sweeps > 0 and self.iteration < end and not self.error:
+            began, now = time.thread_time(), self.iteration
+            if now == plan.burn_in and now:
+                self.tally.accepted = self.tally.proposed = 0
+            phase = next((phase for phase in plan.kernel.tuning if phase.until > now), None)
+            until = min(end, phase.until if phase else plan.burn_in if now < plan.burn_in else end)
+            sweep, generator = phase.sweep if phase else plan.kernel.sweep, generator_address(self.generator)
+            recording = self._record.address, plan.columns, rows, plan.first, plan.thin
+            self.store.rows, sweeps = _advance(
+                sweep.address, self.values, generator, recording, self.store.rows, until, sweeps
+            )
+            if self.tally.halted:
+                self.error = last_failure() if self.tally.halted < 0 else plan.kernel.failure(self.values)
+            for ended in plan.kernel.tuning:
+                if ended.then and now < ended.until == self.iteration:
+                    ended.then(self.values)
+            self.seconds["burn_in" if now < plan.burn_in else "sampling"] += time.thread_time() - began
+        self.publish()
+
+    def publish(self) -> None:
+        plan, tally, witness = self.plan, self.tally, self.plan.kernel.witness
+        seen = witness is not None and tally.non_finite
+        sampling = Sampling(
+            self.start,
+            self.iteration,
+            sum(self.seconds.values()),
+            float(tally.accepted / tally.proposed) if tally.proposed else 1.0 if self.iteration else None,
+            int(tally.proposed),
+            plan.kernel.band,
+            int(tally.non_finite),
+            plan.target.named(self.values[plan.kernel.graph.elements(witness)]) if seen else None,
+            self.error,
+        )
+        warmup = plan.rows(plan.burn_in) if plan.kernel.tuning else 0
+        self.chain = Chain(self.number, self.store.filled, warmup, plan.first, plan.thin, sampling, self.store.lineage)

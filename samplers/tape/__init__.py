@@ -1,0 +1,1 @@
+"""Flat instructions over an array of values, run by small functions that are compiled once."""

@@ -1,0 +1,217 @@
+"""The operations on single numbers, and the shortcuts that are taken when they are applied."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from samplers.tape import special
+from samplers.tape.calling import helper
+from samplers.tape.graph import ONE, ZERO, Graph, Mask, Nodes
+from samplers.tape.machine import Operation
+
+_TOLERANCE = 16 * np.finfo(np.float64).eps
+
+
+def _of_one_number(function: Any) -> Operation:
+    def body(x: float) -> float:
+        return float(function(x))
+
+    return Operation(body, name=function.__name__)
+
+
+absolute, exp, expm1, floor, log, log1p, loggam, sqrt, trunc = map(
+    _of_one_number, (math.fabs, math.exp, math.expm1, np.floor, math.log, math.log1p, math.lgamma, math.sqrt, np.trunc)
+)
+sin, cos, tan, asin, acos, atan, sinh, cosh, tanh = map(
+    _of_one_number, (math.sin, math.cos, math.tan, math.asin, math.acos, math.atan, math.sinh, math.cosh, math.tanh)
+)
+asinh, acosh, atanh, erf = map(_of_one_number, (math.asinh, math.acosh, math.atanh, math.erf))
+
+
+@Operation
+def times(a: float, b: float) -> float:
+    """Zero times anything is zero, so that a false indicator wins."""
+    product = a * b
+    return 0.0 if math.isnan(product) and (a == 0 or b == 0) else product
+
+
+@Operation
+def over(a: float, b: float) -> float:
+    return a / b
+
+
+@Operation
+def power(a: float, b: float) -> float:
+    return math.pow(a, b)
+
+
+@Operation
+def atan2(y: float, x: float) -> float:
+    return math.atan2(y, x)
+
+
+@Operation
+def ilogit(x: float) -> float:
+    return 1 / (1 + math.exp(-x))
+
+
+@helper
+def log_add_exp(a: float, b: float) -> float:
+    high, low = (a, b) if a > b else (b, a)
+    return high + math.log1p(math.exp(low - high)) if low != -math.inf else high
+
+
+log_add = Operation(log_add_exp)
+
+
+@Operation
+def softplus(x: float) -> float:
+    return log_add_exp(x, 0.0)
+
+
+@Operation
+def phi(x: float) -> float:
+    return 0.5 * math.erfc(-x / math.sqrt(2))
+
+
+@Operation
+def log_phi(x: float) -> float:
+    return float(special.log_ndtr(x))
+
+
+@Operation
+def probit(p: float) -> float:
+    return float(special.ndtri(p))
+
+
+@Operation
+def log_choose(n: float, k: float) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) if 0 <= k <= n else -math.inf
+
+
+@Operation
+def scaled_square(x: float, centre: float, scale: float) -> float:
+    return scale * (x - centre) ** 2
+
+
+@Operation
+def less(a: float, b: float) -> float:
+    return 1.0 if a < b else 0.0
+
+
+@Operation
+def at_most(a: float, b: float) -> float:
+    return 1.0 if a <= b else 0.0
+
+
+@Operation
+def equals(a: float, b: float) -> float:
+    return 1.0 if a == b or abs(a - b) < _TOLERANCE * min(abs(a), abs(b)) else 0.0
+
+
+@Operation
+def both(a: float, b: float) -> float:
+    return 1.0 if a != 0 and b != 0 else 0.0
+
+
+@Operation
+def either(a: float, b: float) -> float:
+    return 1.0 if a != 0 or b != 0 else 0.0
+
+
+@Operation
+def smaller(a: float, b: float) -> float:
+    return a if a < b or math.isnan(a) else b
+
+
+@Operation
+def larger(a: float, b: float) -> float:
+    return a if a > b or math.isnan(a) else b
+
+
+@Operation
+def ifelse(condition: float, yes: float, no: float) -> float:
+    return yes if condition != 0 else no
+
+
+@Operation
+def within(x: float, low: float, high: float) -> float:
+    """The logarithm of an indicator."""
+    return 0.0 if low <= x <= high else -math.inf
+
+
+Case = tuple[Mask | bool, Callable[..., Any]]
+
+
+def by_case(arguments: list[Nodes], *cases: Case) -> Nodes:
+    """Build each element by the first case that holds for it. A case is given its own elements of the arguments."""
+    result = np.full(arguments[0].shape, -1, np.int32)
+    for holds, build in cases:
+        if (chosen := (result < 0) & holds).any():
+            result[chosen] = build(*(argument[chosen] for argument in arguments))
+    return result
+
+
+def _is(graph: Graph, nodes: Nodes, value: float) -> Mask:
+    return np.asarray(graph.is_constant(nodes) & (graph.values[nodes] == value))
+
+
+def multiply(graph: Graph, a: Any, b: Any) -> Nodes:
+    a, b = np.broadcast_arrays(a, b)
+    a, b = np.where(graph.is_constant(b), b, a), np.where(graph.is_constant(b), a, b)  # a constant goes first
+    return by_case(
+        [a, b],
+        (_is(graph, a, 1), lambda a, b: b),
+        (_is(graph, a, 0) | _is(graph, b, 0), lambda a, b: ZERO),
+        (graph.is_constant(a) & np.isfinite(graph.values[a]), lambda a, b: graph.add([b], graph.values[a, None])),
+        (True, lambda a, b: graph.apply(times, a, b)),
+    )
+
+
+def raise_to(graph: Graph, base: Any, exponent: Any) -> Nodes:
+    base, exponent = np.broadcast_arrays(base, exponent)
+    return by_case(
+        [base, exponent],
+        (_is(graph, exponent, 0), lambda a, _: ONE),
+        (_is(graph, exponent, 1), lambda a, _: a),
+        (_is(graph, exponent, 2), lambda a, _: graph.apply(times, a, a)),
+        (_is(graph, exponent, 0.5), lambda a, _: graph.apply(sqrt, a)),
+        (_is(graph, exponent, -1), lambda a, _: graph.apply(over, ONE, a)),
+        (_is(graph, exponent, -2), lambda a, _: graph.apply(over, ONE, graph.apply(times, a, a))),
+        (True, lambda a, b: graph.apply(power, a, b)),
+    )
+
+
+def logarithm(graph: Graph, x: Nodes) -> Nodes:
+    """A link and its inverse cancel, which is quicker and does not underflow."""
+    return by_case(
+        [x],
+        (graph.made_by(x, exp), graph.input),
+        (graph.made_by(x, ilogit), lambda p: graph.add([graph.input(p), log_complement(graph, p)])),
+        (graph.made_by(x, phi), lambda p: graph.apply(log_phi, graph.input(p))),
+        (True, lambda x: graph.apply(log, x)),
+    )
+
+
+def log_complement(graph: Graph, p: Nodes) -> Nodes:
+    """log(1 - p)"""
+    return by_case(
+        [p],
+        (graph.made_by(p, ilogit), lambda p: graph.add([graph.apply(softplus, graph.input(p))], -1)),
+        (graph.made_by(p, phi), lambda p: graph.apply(log_phi, graph.add([graph.input(p)], -1))),
+        (True, lambda p: graph.apply(log1p, graph.add([p], -1))),
+    )
+
+
+def require_within(graph: Graph, x: Any, low: Any, high: Any) -> Nodes:
+    """`within`, left out where the way in which x was made settles it."""
+    x, low, high = np.broadcast_arrays(x, low, high)
+    tiny, huge = np.finfo(np.float64).tiny, np.finfo(np.float64).max
+    fixed = graph.is_constant(low) & graph.is_constant(high)
+    from_zero, highest = fixed & (graph.values[low] <= tiny), graph.values[high]
+    settled = fixed & (graph.values[low] <= -huge) & (highest >= huge)
+    settled |= from_zero & (highest >= huge) & graph.made_by(x, exp)
+    settled |= from_zero & (highest >= 1) & (graph.made_by(x, ilogit) | graph.made_by(x, phi))
+    return by_case([x, low, high], (settled, lambda *_: ZERO), (True, lambda *each: graph.apply(within, *each)))

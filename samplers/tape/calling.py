@@ -1,0 +1,202 @@
+"""How compiled code finds its operands and calls the next instruction. All knowledge of LLVM is in this file.
+
+An instruction is a run of 32-bit words: the address of an operation (two words), a number of rows, and each row's
+operands. An operation is compiled to a C function of three addresses: its instruction, the chain's values and the
+chain's generator. It returns the address of the next instruction. Exceptions don't cross such a call.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.core.ccallback import CFunc
+from numba.extending import intrinsic, register_jitable
+
+from samplers.compiling import Function, cached
+
+_WORD, _ADDRESS, _FLOAT = ir.IntType(32), ir.IntType(64), ir.DoubleType()
+
+TERM = np.dtype([("slot", np.int32), ("weight", np.float64)])
+
+
+def helper(function: Function) -> Function:
+    """Let operations call this function. From Python it runs as it is."""
+    return cast(Function, register_jitable(error_model="numpy")(function))
+
+
+def _load(builder: Any, address: Any, kind: Any) -> Any:
+    return builder.load(builder.inttoptr(address, kind.as_pointer()), align=4)
+
+
+@dataclass
+class _Reader:
+    """Emits the code that reads one row's operands, from left to right."""
+
+    context: Any
+    builder: Any
+    code: Any
+    values: Any
+    generator: Any
+
+    def skip(self, size: Any) -> Any:
+        here, self.code = self.code, self.builder.add(self.code, size)
+        return here
+
+    def word(self) -> Any:
+        return self.builder.sext(_load(self.builder, self.skip(_ADDRESS(4)), _WORD), _ADDRESS)
+
+    def address(self) -> Any:
+        return _load(self.builder, self.skip(_ADDRESS(8)), _ADDRESS)
+
+    def slot(self) -> Any:
+        return self.builder.add(self.values, self.builder.shl(self.word(), _ADDRESS(3)))
+
+    def field(self, address: Any, index: int, kind: Any) -> Any:
+        return _load(self.builder, self.builder.add(address, _ADDRESS(8 * index)), kind)
+
+    def pointer(self, address: Any, kind: Any) -> Any:
+        return self.builder.inttoptr(address, self.context.get_value_type(kind))
+
+    def array(self, kind: Any, address: Any, shape: list[Any]) -> Any:
+        """A view that owns nothing, and so is never reference-counted."""
+        array = self.context.make_array(kind)(self.context, self.builder)
+        item = _ADDRESS(self.context.get_abi_sizeof(self.context.get_data_type(kind.dtype)))
+        strides = [*(self.builder.mul(size, item) for size in shape[1:]), item]
+        data = self.builder.inttoptr(address, array.data.type)
+        self.context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=item, meminfo=None)
+        return array._getvalue()
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One kind of operand: its numba type, and how to read it."""
+
+    type: Any
+    read: Callable[[_Reader, Any], Any]
+
+
+def _read_block(reader: _Reader, kind: Any) -> Any:
+    """A block is laid out as its number of rows, its number of columns and its elements, row by row."""
+    head = reader.slot()
+    rows, columns = (reader.builder.fptosi(reader.field(head, index, _FLOAT), _ADDRESS) for index in (0, 1))
+    shape = [rows, columns] if kind.ndim == 2 else [reader.builder.mul(rows, columns)]
+    return reader.array(kind, reader.builder.add(head, _ADDRESS(16)), shape)
+
+
+def _read_terms(reader: _Reader, kind: Any) -> Any:
+    count = reader.word()
+    return reader.array(kind, reader.skip(reader.builder.mul(count, _ADDRESS(TERM.itemsize))), [count])
+
+
+def _read_generator(reader: _Reader, kind: Any) -> Any:
+    """numba's view of a NumPy generator, filled in from NumPy's C struct `bitgen_t`."""
+    bits = cgutils.create_struct_proxy(types.NumPyRandomBitGeneratorType("bit_generator"))(
+        reader.context, reader.builder
+    )
+    for index, name in enumerate(("state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double")):
+        setattr(bits, name, reader.field(reader.generator, index, _ADDRESS))
+    generator = cgutils.create_struct_proxy(kind)(reader.context, reader.builder)
+    generator.bit_generator = bits._getvalue()
+    return generator._getvalue()
+
+
+def _read_tape(reader: _Reader, kind: Any) -> Any:
+    return reader.context.make_tuple(reader.builder, kind, [reader.address(), reader.values, reader.generator])
+
+
+NUMBER = Kind(types.float64, lambda reader, _: reader.field(reader.slot(), 0, _FLOAT))
+LITERAL = Kind(types.int64, lambda reader, _: reader.word())
+VECTOR = Kind(types.float64[::1], _read_block)
+MATRIX = Kind(types.float64[:, ::1], _read_block)
+TERMS = Kind(from_dtype(TERM)[::1], _read_terms)
+TABLE = Kind(types.int32[::1], lambda reader, kind: reader.array(kind, reader.address(), [reader.word()]))
+TAPE = Kind(types.UniTuple(types.int64, 3), _read_tape)
+VALUES = Kind(types.CPointer(types.float64), lambda reader, kind: reader.pointer(reader.values, kind))
+GENERATOR = Kind(types.NumPyRandomGeneratorType("NumPyRandomGeneratorType"), _read_generator)
+
+
+def record_kind(fields: np.dtype[Any], first: bool) -> Kind:
+    """Named slots in a row. If they come `first` among the values, no operand has to point to them."""
+    return Kind(
+        from_dtype(fields), lambda reader, kind: reader.pointer(reader.values if first else reader.slot(), kind)
+    )
+
+
+def numbers_kind(count: int) -> Kind:
+    def read(reader: _Reader, kind: Any) -> Any:
+        return reader.context.make_tuple(reader.builder, kind, [NUMBER.read(reader, None) for _ in range(count)])
+
+    return Kind(types.UniTuple(types.float64, count), read)
+
+
+def _loader(kind: Any) -> Any:
+    def typed(_: Any, address: Any) -> Any:
+        def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            return _load(builder, arguments[0], context.get_value_type(kind))
+
+        return kind(types.int64), emit
+
+    return intrinsic(typed)
+
+
+_word_at, _address_at, _number_at = map(_loader, (types.int32, types.int64, types.float64))
+
+
+@intrinsic
+def _call(_: Any, function: Any, code: Any, values: Any, generator: Any) -> Any:
+    def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_ADDRESS, [_ADDRESS] * 3)
+        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+
+    return types.int64(types.int64, types.int64, types.int64, types.int64), emit
+
+
+@helper
+def run(tape: Any) -> float:
+    """Run a tape from compiled code. A tape is the slot of its result, its instructions, and a null address."""
+    start, values, generator = tape
+    code = start + 4
+    while _address_at(code):
+        code = _call(_address_at(code), code, values, generator)
+    result: float = _number_at(values + 8 * _word_at(start))
+    return result
+
+
+_apply: Any = None  # each copy of `_every_row` gets its own
+
+
+def _every_row(code: int, values: int, generator: int) -> int:
+    rows = _word_at(code + 8)
+    code += 12
+    for _ in range(rows):
+        code = _apply(code, values, generator)
+    return code
+
+
+def compile_operation(body: Callable[..., Any], kinds: Sequence[Kind], returns: bool, name: str, file: str) -> Any:
+    """The C function that runs `body` on each row. A result goes to the slot in the row's first word."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        reader = _Reader(context, builder, *arguments)
+        out = reader.slot() if returns else None
+        operands = [kind.read(reader, kind.type) for kind in kinds]
+        signature = (types.float64 if returns else types.none)(*(kind.type for kind in kinds))
+        result = context.compile_internal(builder, body, signature, operands)
+        if returns:
+            builder.store(result, builder.inttoptr(out, _FLOAT.as_pointer()))
+        return reader.code
+
+    # A closure would not cache. A copy with its own globals does, under the operation's name and file.
+    addresses = (types.int64,) * 3
+    apply = intrinsic(lambda _, code, values, generator: (types.int64(*addresses), emit))
+    code = _every_row.__code__.replace(co_filename=file, co_name=name, co_qualname=name)
+    entry = FunctionType(code, {**globals(), "_apply": apply})
+    options = {"error_model": "numpy", "forceinline": True}
+    function = cached(CFunc(entry, (addresses, types.int64), locals={}, options=options), entry)
+    function.compile()
+    return function

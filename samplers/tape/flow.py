@@ -1,0 +1,109 @@
+"""What depends on what in a graph, and the tapes that follow from it."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samplers.compiling import compiled
+from samplers.tape.graph import Graph, Mask, Nodes
+from samplers.tape.machine import Code, Tape
+
+Links = tuple[Nodes, Nodes, Nodes]  # node n leads to links[2][links[0][n]:][:links[1][n]]
+
+
+@compiled
+def _reach(found: Nodes, seeds: int, unseen: Mask, start: Nodes, count: Nodes, links: Nodes) -> int:
+    """Extend the first `seeds` nodes of `found` with every unseen node that they lead to, and return how many."""
+    at, end = 0, seeds
+    while at < end:
+        for k in range(start[found[at]], start[found[at]] + count[found[at]]):
+            if unseen[links[k]]:
+                unseen[links[k]] = False
+                found[end] = links[k]
+                end += 1
+        at += 1
+    return end
+
+
+@compiled
+def _levels(level: Nodes, waiting: Nodes, ready: Nodes, end: int, start: Nodes, count: Nodes, users: Nodes) -> None:
+    """Kahn's sort, from the `end` nodes that are `ready`. A node on or after a cycle is left `waiting`."""
+    at = 0
+    while at < end:
+        node = ready[at]
+        for k in range(start[node], start[node] + count[node]):
+            user = users[k]
+            if level[user] <= level[node]:
+                level[user] = level[node] + 1
+            waiting[user] -= 1
+            if waiting[user] == 0:
+                ready[end] = user
+                end += 1
+        at += 1
+
+
+def reach(seeds: Any, links: Links, within: Mask) -> Nodes:
+    """Those of the seeds that are `within`, and all that they lead to without leaving it."""
+    seeds = np.unique(seeds).astype(np.int32)
+    seeds = seeds[within[seeds]]
+    found, unseen = np.empty(len(within), np.int32), within.copy()
+    found[: len(seeds)], unseen[seeds] = seeds, False
+    return found[: _reach(found, len(seeds), unseen, *links)].copy()
+
+
+def ancestors(graph: Graph, nodes: Any, within: Mask | None = None) -> Nodes:
+    """The nodes themselves and all that they are worked out from."""
+    return reach(
+        nodes, (graph.start, graph.count, graph.inputs), np.ones(graph.size, bool) if within is None else within
+    )
+
+
+class Flow:
+    """The part of a graph that `roots` need. It does not follow later changes to that part."""
+
+    def __init__(self, graph: Graph, roots: Any) -> None:
+        self.graph = graph
+        self.nodes = ancestors(graph, roots)
+        self.live = self.mask(self.nodes)
+
+    def mask(self, nodes: Any) -> Mask:
+        mask = np.zeros(self.graph.size, bool)
+        mask[nodes] = True
+        return mask
+
+    @cached_property
+    def users(self) -> Links:
+        inputs = self.graph.inputs[self.graph.edges(self.nodes)]
+        users = np.repeat(self.nodes, self.graph.count[self.nodes])[np.argsort(inputs, kind="stable")]
+        count = np.bincount(inputs, minlength=len(self.live)).astype(np.int32)
+        return np.cumsum(count, dtype=np.int32) - count, count, users
+
+    @cached_property
+    def levels(self) -> NDArray[np.int32]:
+        """Each node comes at a higher level than its inputs; a node on or after a cycle has level -1."""
+        level, waiting = np.zeros(len(self.live), np.int32), self.graph.count[: len(self.live)].copy()
+        sources = self.nodes[waiting[self.nodes] == 0]
+        _levels(level, waiting, np.resize(sources, len(self.nodes)), len(sources), *self.users)
+        level[self.live & (waiting > 0)] = -1
+        return level
+
+    def descendants(self, nodes: Any, within: Mask | None = None) -> Nodes:
+        return reach(nodes, self.users, self.live if within is None else within)
+
+    def ordered(self, nodes: Nodes) -> Nodes:
+        """Inputs before their users, and otherwise like with like, so that few instructions cover them."""
+        return nodes[np.lexsort((nodes, self.graph.kind[nodes], self.levels[nodes]))]
+
+    def code(self, nodes: Nodes | None = None) -> Code:
+        return self.graph.code(self.ordered(self.nodes if nodes is None else nodes))
+
+
+def code_for(graph: Graph, roots: Any) -> Code:
+    """Instructions that work `roots` out from the variables."""
+    return Flow(graph, roots).code()
+
+
+def tape_for(graph: Graph, root: Any) -> Tape:
+    return Tape([code_for(graph, root)], result=int(np.ravel(root)[0]))

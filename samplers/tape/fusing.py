@@ -1,0 +1,85 @@
+"""Merge chains of sums and constant factors into single sums, so that a linear predictor is one row of a tape."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from samplers.tape import arithmetic
+from samplers.tape.flow import ancestors
+from samplers.tape.graph import LINEAR, ONE, Graph, Mask, Nodes, linear
+
+_SHORT = 3  # a sum of this many terms is cheaper to repeat in each of its users than to work out apart
+_ROUNDS = 6  # each doubles the length of chain that is merged
+
+# Merging changes the rounding. That must not tip a comparison or an index, as in floor((k - 1) / 3).
+_STEPS = (
+    *(arithmetic.less, arithmetic.at_most, arithmetic.equals, arithmetic.within),
+    *(arithmetic.floor, arithmetic.trunc, arithmetic.log_choose),
+)
+_EXACT = (
+    *(linear, arithmetic.times, arithmetic.over, arithmetic.power, arithmetic.sqrt),
+    *(arithmetic.absolute, arithmetic.smaller, arithmetic.larger, arithmetic.ifelse),
+)
+
+
+def fuse(graph: Graph, roots: Any) -> None:
+    """Change how `roots` are worked out. Every node keeps its meaning."""
+    live = ancestors(graph, roots)
+    free = live[~_feeds_a_step(graph, live)[live]]
+    _divisions_to_sums(graph, free)
+    sums = np.sort(free[graph.kind[free] == LINEAR])
+    others = np.setdiff1d(live, sums, assume_unique=True)
+    wanted = np.zeros(graph.size, bool)
+    wanted[graph.inputs[graph.edges(others)]] = wanted[np.ravel(roots)] = True
+
+    terms = _as_matrix(graph, sums)
+    is_sum = np.zeros(graph.size, bool)
+    is_sum[sums] = True
+    for _ in range(_ROUNDS):
+        uses = np.bincount(terms.indices, minlength=graph.size)
+        merged = is_sum & (uses > 0) & ((uses + wanted == 1) | (np.diff(terms.indptr) <= _SHORT))
+        if not merged.any():
+            break
+        expansion = _diagonal(~merged) + _diagonal(merged) @ terms
+        is_sum &= wanted | (uses > 0) & ~merged | (np.bincount(terms[merged].indices, minlength=graph.size) > 0)
+        terms = _diagonal(is_sum) @ terms @ expansion
+    kept = np.flatnonzero(is_sum).astype(np.int32)
+    rows = terms[kept].sorted_indices()
+    graph.define(kept, LINEAR, np.diff(rows.indptr), rows.indices, rows.data)
+
+
+def _diagonal(mask: Mask) -> Any:
+    return sparse.csr_array(
+        (np.ones(mask.sum()), np.flatnonzero(mask), np.append(0, np.cumsum(mask))), (len(mask),) * 2
+    )
+
+
+def _feeds_a_step(graph: Graph, live: Nodes) -> Mask:
+    kinds = graph.kind[: graph.size]
+    steps = live[np.isin(kinds[live], [graph.kind_of(operation) for operation in _STEPS])]
+    exact = np.isin(kinds, [graph.kind_of(operation) for operation in _EXACT])
+    feeds = np.zeros(graph.size, bool)
+    feeds[ancestors(graph, graph.inputs[graph.edges(steps)], within=exact)] = True
+    return feeds
+
+
+def _divisions_to_sums(graph: Graph, nodes: Nodes) -> None:
+    divisions = nodes[graph.made_by(nodes, arithmetic.over)]
+    divisors = graph.input(divisions, 1)
+    size = np.abs(graph.values[divisors])
+    by_constant = graph.is_constant(divisors) & (size > 1e-100) & (size < 1e100)
+    divisions, divisors = divisions[by_constant], divisors[by_constant]
+    graph.define(divisions, LINEAR, 1, graph.input(divisions), 1 / graph.values[divisors])
+
+
+def _as_matrix(graph: Graph, sums: Nodes) -> Any:
+    """Row n holds the weights of sum n. Its finite constants are gathered as a multiple of ONE."""
+    edges = graph.edges(sums)
+    inputs, weights = graph.inputs[edges], graph.weights[edges]
+    constant = graph.is_constant(inputs) & np.isfinite(graph.values[inputs])
+    weights[constant] *= graph.values[inputs[constant]]
+    inputs[constant] = ONE
+    matrix = sparse.csr_array((weights, (np.repeat(sums, graph.count[sums]), inputs)), (graph.size,) * 2)
+    matrix.eliminate_zeros()
+    return matrix

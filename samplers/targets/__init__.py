@@ -1,0 +1,1 @@
+"""Every kind of typed text, and a Python function, becomes one frozen `Target`."""

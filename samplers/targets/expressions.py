@@ -1,0 +1,115 @@
+"""From expressions to nodes.
+
+An expression inside loops is translated for every turn of them at once. Its nodes are shaped (turns, *dimensions),
+where `turns` is 1 if it is the same on every turn, and `dimensions` is empty for a single number.
+"""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from samplers.errors import InputError, Place, suggestion
+from samplers.language.parsing import parse_builtin
+from samplers.language.syntax import Call, Expression, Number, Product, Sum, Variable
+from samplers.tape import arithmetic
+from samplers.tape.graph import Graph, Nodes
+from samplers.tape.machine import Operation
+from samplers.targets.functions import FUNCTIONS, INTERNAL, OPERATORS, Function
+
+_NUMBERS = {"pi": math.pi, "tiny": sys.float_info.min, "huge": sys.float_info.max}
+
+
+class Scope:
+    """Translates expressions. A subclass says what names mean, and may add functions."""
+
+    functions: Mapping[str, Function] = FUNCTIONS | OPERATORS
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    def variable(self, variable: Variable) -> Nodes:
+        raise NotImplementedError
+
+    def nodes(self, expression: Expression) -> Nodes:
+        if isinstance(expression, Number):
+            return self.graph.constants([expression.value])
+        if isinstance(expression, Variable):
+            return self.variable(expression)
+        if isinstance(expression, Call):
+            return self.call(expression)
+        operands = self.aligned(expression.parts, expression.place)
+        if isinstance(expression, Sum):
+            return self.graph.add(operands, expression.signs)
+        assert isinstance(expression, Product)
+        product = operands[0]
+        for operand, sign in zip(operands[1:], expression.signs[1:], strict=True):
+            if sign > 0:
+                product = arithmetic.multiply(self.graph, product, operand)
+            else:
+                product = self.graph.apply(arithmetic.over, product, operand)
+        return product
+
+    def aligned(self, expressions: Iterable[Expression], place: Place) -> list[Nodes]:
+        """Their nodes, in one shape: a single number goes with every element of an array."""
+        parts = [self.nodes(expression) for expression in expressions]
+        shapes = sorted({part.shape[1:] for part in parts} - {()})
+        if len(shapes) > 1:
+            sizes = " and ".join(" x ".join(map(str, shape)) for shape in shapes)
+            raise InputError(f"Arrays of different sizes are combined here: {sizes}.", place)
+        axes = 1 + len(shapes[0] if shapes else ())
+        return list(np.broadcast_arrays(*(part.reshape(part.shape + (1,) * (axes - part.ndim)) for part in parts)))
+
+    def call(self, call: Call) -> Nodes:
+        if call.name not in self.functions:
+            raise self.unknown_function(call)
+        function = self.functions[call.name]
+        names = function.parameters.split(", ")
+        if not (function.repeats and call.arguments):
+            require_arguments(call, names)
+        arguments = self.aligned(call.arguments, call.place)
+
+        def apply(*arguments: Nodes) -> Nodes:
+            if isinstance(function.meaning, str):
+                return expand(self.graph, function.meaning, dict(zip(names, arguments, strict=True)))
+            if isinstance(function.meaning, Operation):
+                return self.graph.apply(function.meaning, *arguments)
+            return function.meaning(self.graph, *arguments)
+
+        return reduce(apply, arguments) if function.repeats else apply(*arguments)
+
+    def unknown_function(self, call: Call, others: Iterable[str] = ()) -> InputError:
+        if not call.name[0].isalpha():
+            return InputError(f"'{call.name}' works on arrays, which only a BUGS model has.", call.place)
+        advice = suggestion(call.name, [*FUNCTIONS, *others]) or f" To multiply, write {call.name} * (...)."
+        return InputError(f"There is no function called {call.name}.{advice}", call.place)
+
+
+def require_arguments(call: Call, names: Iterable[str]) -> None:
+    names = list(names)
+    if len(call.arguments) != len(names):
+        count = f"{len(names)} argument{'s' * (len(names) != 1)}"
+        raise InputError(f"{call.name}({', '.join(names)}) takes {count}, not {len(call.arguments)}.", call.place)
+
+
+class _Builtin(Scope):
+    functions = FUNCTIONS | OPERATORS | INTERNAL
+
+    def __init__(self, graph: Graph, known: Mapping[str, Nodes]) -> None:
+        super().__init__(graph)
+        self._known = known
+
+    def variable(self, variable: Variable) -> Nodes:
+        name = variable.name
+        return self._known[name] if name in self._known else self.graph.constants([_NUMBERS[name]])
+
+
+def expand(graph: Graph, formula: str, known: Mapping[str, Any]) -> Nodes:
+    """The nodes of a built-in formula, element by element, in the common shape of the `known` nodes."""
+    arrays = np.broadcast_arrays(*known.values())
+    scope = _Builtin(graph, {name: array.ravel() for name, array in zip(known, arrays, strict=True)})
+    shape = arrays[0].shape if arrays else ()
+    return np.resize(scope.nodes(parse_builtin(formula)), shape)

@@ -1,0 +1,85 @@
+"""The functions and operators that can be typed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from samplers.tape import arithmetic
+from samplers.tape.graph import Graph, Nodes
+from samplers.tape.machine import Operation
+
+
+@dataclass(frozen=True)
+class Function:
+    """Works element by element. `meaning` builds its nodes from the graph and the arguments, or is a formula."""
+
+    parameters: str
+    meaning: Callable[..., Nodes] | Operation | str
+    repeats: bool = False  # a function of two arguments that takes any number, from left to right
+
+
+def _log_choose(graph: Graph, n: Nodes, k: Nodes) -> Nodes:
+    one_trial = graph.is_constant(n) & (graph.values[n] == 1)
+    return arithmetic.by_case(
+        [n, k],
+        (one_trial & ~graph.is_constant(k), lambda n, _: graph.constants(0.0)),
+        (True, lambda n, k: graph.apply(arithmetic.log_choose, n, k)),
+    )
+
+
+_PLAIN = "exp expm1 floor log1p loggam sqrt trunc ilogit phi probit erf"
+_TRIGONOMETRIC = "sin cos tan sinh cosh tanh"
+
+FUNCTIONS: dict[str, Function] = {
+    **{name: Function("x", getattr(arithmetic, name)) for name in f"{_PLAIN} {_TRIGONOMETRIC}".split()},
+    **{
+        prefix + name: Function("x", getattr(arithmetic, "a" + name))
+        for name in _TRIGONOMETRIC.split()
+        for prefix in ("a", "arc")
+    },
+    "abs": Function("x", arithmetic.absolute),
+    "atan2": Function("y, x", arithmetic.atan2),
+    "ceil": Function("x", "-floor(-x)"),
+    "cloglog": Function("p", "log(-log1m(p))"),
+    "equals": Function("a, b", arithmetic.equals),
+    "expit": Function("x", arithmetic.ilogit),
+    "gamma": Function("x", "exp(loggam(x)) * ifelse(x < 0 && floor(x) %% 2, -1, 1)"),
+    "icloglog": Function("x", "-expm1(-exp(x))"),
+    "ifelse": Function("condition, yes, no", arithmetic.ifelse),
+    "lgamma": Function("x", arithmetic.loggam),
+    "ln": Function("x", arithmetic.logarithm),
+    "log": Function("x", arithmetic.logarithm),
+    "log10": Function("x", "log(x) / log(10)"),
+    "log2": Function("x", "log(x) / log(2)"),
+    "log1m": Function("x", arithmetic.log_complement),
+    "logfact": Function("n", "loggam(n + 1)"),
+    "logit": Function("p", "log(p) - log1m(p)"),
+    "max": Function("a, b", arithmetic.larger, repeats=True),
+    "min": Function("a, b", arithmetic.smaller, repeats=True),
+    "pow": Function("x, power", arithmetic.raise_to),
+    "round": Function("x", "floor(x + 0.5)"),
+    "sign": Function("x", "(x > 0) - (x < 0)"),
+    "step": Function("x", "x >= 0"),
+}
+
+OPERATORS: dict[str, Function] = {
+    "^": FUNCTIONS["pow"],
+    "<": Function("a, b", arithmetic.less),
+    "<=": Function("a, b", arithmetic.at_most),
+    ">": Function("a, b", "b < a"),
+    ">=": Function("a, b", "b <= a"),
+    "==": FUNCTIONS["equals"],
+    "!=": Function("a, b", "1 - (a == b)"),
+    "!": Function("a", "a == 0"),
+    "&&": Function("a, b", arithmetic.both, repeats=True),
+    "||": Function("a, b", arithmetic.either, repeats=True),
+    "%/%": Function("a, b", "floor(a / b)"),
+    "%%": Function("a, b", "a - b * floor(a / b)"),
+}
+
+# For the formulas that define distributions.
+INTERNAL: dict[str, Function] = {
+    "log_choose": Function("n, k", _log_choose),
+    "scaled_square": Function("x, centre, scale", arithmetic.scaled_square),
+    "softplus": Function("x", arithmetic.softplus),
+    "within": Function("x, low, high", arithmetic.require_within),
+}

@@ -1,0 +1,82 @@
+"""What `run` and `diagnose` have in common: progress, and the ways in which results leave."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from samplers.errors import InputError
+
+if TYPE_CHECKING:
+    from samplers.diagnostics import Summary
+    from samplers.draws import Draws
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    options = (
+        click.option("--out", type=_FILE, help="Write the kept draws to this .csv file."),
+        click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, and nothing else."),
+        click.option("--strict", is_flag=True, help="Exit with 3 unless no problems were found."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def progress_bar(task: str) -> Iterator[Callable[[float], None]]:
+    """On standard error, if that is a terminal. Yields the function to call with the share that is done."""
+    if not sys.stderr.isatty():
+        yield lambda share: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        bar = progress.add_task(task, total=1)
+        yield lambda share: progress.update(bar, completed=share)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Made before the work begins, so that a file that cannot be written is refused at once."""
+
+    out: Path | None
+    as_json: bool
+    strict: bool
+
+    def __post_init__(self) -> None:
+        _require_writable(self.out, "--out", (".csv",))
+
+    def write_draws(self, kept: "Draws") -> None:
+        if self.out:
+            from samplers.formats import write_csv
+
+            with progress_bar("Writing") as progress:
+                write_csv(kept, self.out, progress)
+
+    def show(self, summary: "Summary", heading: str, facts: Mapping[str, Any]) -> int:
+        """Print the summary, and return the exit status."""
+        from samplers.diagnostics import as_json, as_text
+
+        table = as_json(summary)
+        click.echo(json.dumps({**table, **facts}, allow_nan=False) if self.as_json else f"{heading}\n\n{as_text(summary)}")
+        return 3 if self.strict and table["verdict"]["status"] != "no-problems-found" else 0
+
+
+def _require_writable(path: Path | None, option: str, suffixes: tuple[str, ...]) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} needs a name that ends in {' or '.join(suffixes)}, not {path.name}.")
+    if not os.access(path.absolute().parent, os.W_OK):
+        state = "cannot be written to" if path.absolute().parent.is_dir() else "does not exist"
+        raise InputError(f"{path} cannot be saved: the folder {path.absolute().parent} {state}.")

@@ -1,0 +1,130 @@
+"""`mcmc-workbench run`"""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from samplers.errors import InputError
+from workbench.cli.output import Output, output_options, progress_bar
+
+if TYPE_CHECKING:
+    from samplers.project import Project
+    from samplers.running.run import Run
+
+
+class _Count(click.ParamType):
+    """A whole number, also as people write large ones: 1e6 or 100_000."""
+
+    name = "N"
+
+    def convert(self, value: Any, parameter: click.Parameter | None, context: click.Context | None) -> int:
+        with suppress(ValueError):
+            if float(value).is_integer():
+                return int(float(value))
+        raise click.BadParameter(f"'{value}' is not a whole number.", context, parameter)
+
+
+@click.command()
+@click.option("--example", metavar="NAME", help="A built-in example, with its own sampler, starts and burn-in.")
+@click.option("--density", metavar="TEXT", help="An unnormalised density, such as 'exp(-x^2/2)'.")
+@click.option("--log-density", metavar="TEXT", help="The logarithm of one.")
+@click.option("--conditionals", metavar="TEXT", help="~ statements, drawn in turn. They may accompany a density.")
+@click.option("--python", metavar="FILE:FUNCTION", help="A log density of a NumPy vector; --start names the variables.")
+@click.option("--sampler", metavar="NAME", help="auto (the default), metropolis, gibbs, slice, ...")
+@click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="A sampler option or a target's constant.")
+@click.option("--chains", type=_Count(), help="Default: the number of starts if there are several, else 4.")
+@click.option("--start", "starts", multiple=True, metavar='"x=4,y=0"', help="One for each chain that is to have one.")
+@click.option("--burn-in", type=_Count(), help="Iterations run first, for tuning, and left out. Default: 1000.")
+@click.option("--draws", type=_Count(), help="Iterations a chain after burn-in, before thinning. Default: 5000.")
+@click.option("--thin", type=_Count(), metavar="K", help="Keep every K-th.")
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same draws.")
+@click.option("--first-chain", type=click.IntRange(1, 10**9), metavar="K", help="Number the chains from K.")
+@click.option("--monitor", multiple=True, metavar="a,b", help="What to record: arrays, elements or ranges.")
+@output_options
+@click.option("--gui", is_flag=True, help="Run in the window.")
+def run(gui: bool, **options: Any) -> int:
+    """Sample a target, and summarise the draws."""
+    output = Output(**{field.name: options.pop(field.name) for field in fields(Output)})
+    project = _project(**options)
+    if gui:
+        return _in_window(project, output)
+
+    from samplers.diagnostics import summarize
+    from samplers.running.run import Run
+
+    with (
+        redirect_stdout(sys.stderr),
+        Run(project.source.target(), project.settings) as run,
+    ):  # a Python target may print
+        problems = _follow(run)
+    problems += run.failures()
+    kept = run.kept()
+    output.write_draws(kept)
+    rates = [chain.sampling.acceptance for chain in kept.chains if chain.sampling]
+    facts = {"sampler": run.method.name, "seed": project.settings.seed, "acceptance": rates, "timing": run.timing}
+    heading = f"{run.method.title}, seed {project.settings.seed}, burn-in {run.burn_in:,}."
+    if any(rate not in (None, 1) for rate in rates):
+        heading += f" Acceptance: {', '.join('none' if rate is None else f'{rate:.1%}' for rate in rates)}."
+    status = output.show(summarize(kept), heading, facts)
+    for problem in problems:
+        click.echo(problem, err=True)
+    return 1 if problems else status
+
+
+def _follow(run: "Run") -> list[str]:
+    try:
+        with progress_bar("Sampling") as progress:
+            run.resume()
+            while not run.wait(0.1):
+                progress(sum(walker.iteration for walker in run.walkers) / (run.planned * len(run.walkers)))
+    except KeyboardInterrupt:
+        return ["Stopped early. The results cover the draws so far."]
+    return []
+
+
+def _in_window(project: "Project", output: Output) -> int:
+    from workbench.display import require_display
+
+    if any(vars(output).values()):
+        raise InputError("--gui writes no results by itself. Export them from the window, or leave --gui out.")
+    require_display()
+    from workbench.app import launch
+
+    return launch(project)
+
+
+def _project(
+    example: str | None,
+    density: str | None,
+    log_density: str | None,
+    conditionals: str | None,
+    python: str | None,
+    values: Sequence[str],
+    starts: Sequence[str],
+    monitor: Sequence[str],
+    **settings: Any,
+) -> "Project":
+    from samplers import project
+    from samplers.overrides import override
+    from samplers.running.monitors import split_monitors
+    from samplers.running.settings import read_start
+    from samplers.targets.source import Source
+
+    if sum(map(bool, (example, density or log_density or conditionals, python))) != 1:
+        raise InputError("Give one target: --example, --density, --log-density, --conditionals or --python.")
+    points = [read_start(start) for start in starts]
+    variables = tuple(points[0]) if python and points else ()
+    source = Source(density or "", log_density or "", conditionals or "", python or "", variables)
+    for value in (value for value in values if "=" not in value):
+        raise InputError(f"--set needs KEY=VALUE, not '{value}'.")
+    return override(
+        project.example(example) if example else project.Project(source),
+        values={key.strip(): value for key, _, value in (each.partition("=") for each in values)},
+        starts=points,
+        monitor=split_monitors(",".join(monitor)),
+        **settings,
+    )
