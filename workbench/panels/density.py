@@ -148,7 +148,7 @@ def _support(shares: Floats, count: int) -> slice:
     rim = (cells[-1] - cells[0]) // 25 + 1
     low, high = shares[cells[0] : cells[0] + rim].sum(), shares[cells[-1] + 1 - rim : cells[-1] + 1].sum()
     abrupt = max(0.015, 25 / count)
-    return slice(cells[0] if low > abrupt else 0, cells[-1] + 1 if high > abrupt else _CELLS)
+    return slice(cells[1] if low > abrupt else 0, cells[-1] if high > abrupt else _CELLS)  # end cells are part empty
 
 
 def _smooth(shares: Floats, width: float, support: slice) -> Floats:

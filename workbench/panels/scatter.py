@@ -69,13 +69,16 @@ class Scatter(Plotter):
         marks = self._burn_in.marks([one.part(0, burnt) for one, burnt in pairs], view, total, request.paleness)
         marks += self._kept.marks([one.part(burnt) for one, burnt in pairs], view, total)
         if truth and total > MOST_DOTS / 2:  # the draws would hide the contours
-            marks += [Line(*ring.T, request.theme.text, 0.45) for rings in truth.levels for ring in rings]
+            marks += [
+                Line(ring[:, 0], ring[:, 1], request.theme.text, 0.45) for rings in truth.levels for ring in rings
+            ]
         divergent = self._divergences(request, thinned)
         marks += _highlighted(request) + divergent + self._paths(request, total)
         backdrop = self._regions.get((truth, request.theme), partial(_regions, truth, request.theme.muted))
         self._regions.sweep()
         self._flagged.sweep()
-        legend = [Key("ring", "start: drag it, or click for another")] * request.scene.can_start
+        hint = ": drag it, or click for another" * (request.scene.can_start and not request.final)
+        legend = [Key("ring", "start" + hint)] * any(_start(chain, request.names) for chain in request.chains)
         legend += [Key("cross", "divergence", request.theme.error)] * bool(divergent)
         legend += [Key("band", "target")] * bool(backdrop) + [Key("none", "whole numbers are jittered")] * any(jitter)
         legend += [Key("none", f"{self._kept.outside:,} out of view")] * bool(self._kept.outside and not any(zoom))
@@ -167,7 +170,7 @@ def _start(chain: Chain, names: tuple[str, ...]) -> tuple[float, float] | None:
 
 def _with_starts(request: Request, name: str, bulk: Span | None) -> Span | None:
     """Make room for the starts, but not for one so far off that the kept draws would shrink to a speck."""
-    starts = np.array([start[0] for chain in request.chains if (start := _start(chain, (name,)))])
+    starts = request.starts(name)
     if bulk and request.has_kept and not request.scene.fit_burn_in:
         near = bulk.padded(1.0)
         starts = starts[(near.low <= starts) & (starts <= near.high)]

@@ -11,7 +11,7 @@ from workbench.plots import layout
 from workbench.plots.blocks import COUNT, HIGH, LOW, SUM, Blocks
 from workbench.plots.figure import Band, Chart, Dots, Figure, Key, Line, Mark, Scale
 from workbench.plots.keeping import Keeper
-from workbench.plots.painting import ink, pen
+from workbench.plots.painting import ink, on_screen, pen
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import DIVERGENT, Plotter, Request, Zoom
 from workbench.plots.spans import Span, extent, union
@@ -110,7 +110,7 @@ class Traces(Plotter):
     ) -> Chart:
         series = [_Series(request, chain, name, self._blocks, view) for chain in request.chains]
         needed = union(one.extent(one.fitted) for one in series) or union(one.extent(0) for one in series)
-        y = Scale(name, self.fit(name, needed))
+        y = Scale(name, self.fit(name, needed or extent(request.starts(name))))
         marks = request.shades(name)
         if size == 1:
             marks += [mark for one in series for mark in one.raw(gap)]
@@ -118,8 +118,9 @@ class Traces(Plotter):
             fill = 0.2 / len(series) ** 0.8 if len(series) <= 8 else 0
             ranges, means = zip(*(one.summarised(size, fill) for one in series), strict=True)
             marks += [mark for some in ranges + means for mark in some]
-        floor = (request.zooms.get((x.label, name), Zoom()).y or y.span).at(0.04)
-        marks.append(Dots(divergent, np.full(len(divergent), floor), request.theme.error, size=6, shape="cross"))
+        if len(divergent) and name == request.names[0]:
+            floor = (request.zooms.get((x.label, name), Zoom()).y or y.span).at(0.06)
+            marks.append(Dots(divergent, np.full(len(divergent), floor), request.theme.error, size=6, shape="cross"))
         return Chart(
             x, y, marks, message="No finite values" if needed is None and view is x.span and request.has_rows else ""
         )
@@ -161,7 +162,7 @@ class TracePanel(Panel):
 
     def paint_handles(self, painter: QPainter) -> None:
         theme, plots, (edge, warm_up), at = self.theme, self.canvas.plots, self._edge(), self._edge_pixel()
-        if edge < plots[0].frame.x.low - 1 and plots[0].axes[0].zoomed:
+        if edge < plots[0].frame.x.low and (plots[0].axes[0].zoomed or not on_screen(painter)):
             return
         for plot in plots:
             painter.fillRect(plot.rect.adjusted(0, 0, at - plot.rect.right(), 0), ink(theme.muted, 0.07))
@@ -171,10 +172,11 @@ class TracePanel(Panel):
         painter.setPen(pen(colour, style=Qt.PenStyle.DotLine if beyond else Qt.PenStyle.SolidLine))
         painter.drawLine(QLineF(at + 0.5, top, at + 0.5, bottom))
         painter.setPen(pen(colour))
-        painter.setBrush(QColor(theme.raised))
-        middle = (top + bottom) // 2
-        painter.drawRoundedRect(QRectF(at - 3.5, middle - 10.5, 8, 21), 3, 3)
-        painter.drawLines([QLineF(at + shift, middle - 4, at + shift, middle + 4) for shift in (-0.5, 1.5)])
+        if on_screen(painter):
+            middle = (top + bottom) // 2
+            painter.setBrush(QColor(theme.raised))
+            painter.drawRoundedRect(QRectF(at - 3.5, middle - 10.5, 8, 21), 3, 3)
+            painter.drawLines([QLineF(at + shift, middle - 4, at + shift, middle + 4) for shift in (-0.5, 1.5)])
         text = f"{'warm-up' if warm_up else 'burn-in'} {'until ' * beyond}{edge:,}" if edge else "no burn-in"
         width = painter.fontMetrics().horizontalAdvance(text) + 8
         label = QRectF(at - width - 1 if at - width > plots[0].rect.left() else at + 2, top, width, 14)

@@ -39,7 +39,7 @@ class Blocks:
         Since the cuts don't depend on the stretch, a picture made from them stays still as the series grows.
         """
         first, last = -(-start // size) * size, stop // size * size
-        if first >= last:
+        if first > last:
             return np.array([(start + stop - 1) / 2]), self.total(start, stop)
         if size < _BLOCK:
             body = _summarise(self._values[first:last], size)

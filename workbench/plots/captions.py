@@ -45,9 +45,8 @@ def read_out(chart: Chart, frame: Frame, pointer: QPointF) -> tuple[QPointF, lis
             index = np.argmin(np.nan_to_num(distances, nan=np.inf))
             if distances[index] <= nearest:
                 x, y, name, nearest = mark.x[index], mark.y[index], mark.name, distances[index]
-    values = [
-        _value(scale, *rest) for scale, *rest in ((chart.x, frame.x, x), (chart.y, frame.y, y)) if not scale.names
-    ]
+    axes = (chart.x, frame.x, x), (chart.y, frame.y, y)
+    values = [_value(scale, span, value) for scale, span, value in axes if not scale.names]
     return frame.point(x, y), [name] * bool(name) + values
 
 

@@ -59,7 +59,7 @@ class Cloud:
         marks: list[list[Mark]] = [[] for _ in range(layers)]
         self.outside = 0
         for index, pairs in enumerate(chains):
-            x, y = (_spread(pairs[axis], axis) if view.jitter[axis] else pairs[axis] for axis in (0, 1))
+            x, y = _spread(pairs.x, 0, view), _spread(pairs.y, 1, view)
             self.outside += int(((x < view.x.low) | (x > view.x.high) | (y < view.y.low) | (y > view.y.high)).sum())
             sizes = np.full(len(x), size)
             if pairs.log_weights is not None:  # area in proportion to weight
@@ -89,15 +89,15 @@ class Cloud:
         return [self._raster[1]]
 
 
-def _spread(values: Floats, axis: int) -> Floats:
-    return values + JITTER * (np.arange(len(values)) * STRIDES[axis] % 1 - 0.5)
+def _spread(values: Floats, axis: int, view: View) -> Floats:
+    return values + view.jitter[axis] * JITTER * (np.arange(len(values)) * STRIDES[axis] % 1 - 0.5)
 
 
 def _pixels(histogram: Histogram, colours: list[str], count: int, opacity: float) -> NDArray[np.uint32]:
     """A lone draw is faint but visible, and opacity grows from there to the density at which most draws lie."""
     draws = (histogram.weights * (count / histogram.total)).astype(np.float32)
     dense = max(float(np.square(draws).sum() / draws.sum()) * 1.5, 3)
-    lone = float(np.interp(np.log10(dense), (0.5, 2.5), (0.55, 0.3)))
+    lone = float(np.interp(np.log10(dense), (0.5, 2.5), (0.6, 0.36)))
     alpha = lone * np.sqrt(np.minimum(draws, 1)) + (1 - lone) * np.sqrt(np.clip((draws - 1) / (dense - 1), 0, 1))
     palette = np.array([int(colour[1:], 16) for colour in colours], np.uint32)
     return (alpha * (255 * opacity)).astype(np.uint32) << 24 | palette.take(histogram.owners)

@@ -54,7 +54,9 @@ class Panel(QWidget):
         self.canvas = Canvas(self, self.paint_handles)
         self.canvas.viewport().installEventFilter(self)
         self.canvas.zoomed.connect(self._zoom_changed)
-        self.reset_button = QToolButton(self, text="Reset zoom", autoRaise=True, visible=False)
+        self.reset_button = QToolButton(self, autoRaise=True)
+        self.reset_button.setText("Reset zoom")
+        self.reset_button.hide()
         self.reset_button.setFont(self.canvas.small)
         self.reset_button.clicked.connect(self.reset_view)
         self.setAccessibleName(self.title)
@@ -174,9 +176,9 @@ class Panel(QWidget):
         if kind == QEvent.Type.MouseButtonRelease:
             return self._release(point)
         self.dragged = self.handle_at(point)
-        if kind == QEvent.Type.MouseButtonPress:
+        if kind == QEvent.Type.MouseButtonPress or self.dragged is not None:
             self._pressed = point
-        elif self.dragged is None:
+        else:
             self.double_click()
         return self.dragged is not None
 

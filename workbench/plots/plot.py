@@ -49,7 +49,13 @@ class Axis(pg.AxisItem):
             self.marked = ticks(span, step, 6 if upright else 11)
         marks = list(zip(self.marked.shares, self.marked.labels, strict=True))
         crowded = self.orientation == "bottom" and sum(7 * len(label) + 8 for _, label in marks) > pixels
-        self.setTicks([[(shown.at(share), label) for share, label in marks[:: 1 + crowded] if 0 <= share <= 1.001]])
+        marks = [mark for mark in marks[:: 1 + crowded] if 0 <= mark[0] <= 1.001 and self._has_room(*mark, pixels)]
+        self.setTicks([[(shown.at(share), label) for share, label in marks]])
+
+    def _has_room(self, share: float, label: str, pixels: float) -> bool:
+        """Whether the label stays clear of the row above, or of the panel's right edge."""
+        overhang = 2 if self.orientation == "left" else 3.3 * len(label) - layout.RIGHT
+        return (1 - share) * pixels >= overhang
 
     def paint(self, painter: QPainter, *_: object) -> None:
         # pyqtgraph replays a QPicture, which comes out at the wrong size on a device with another resolution.
@@ -180,7 +186,7 @@ class Plot:
         rect, (bottom, left) = self.rect, self.axes
         painter.setPen(theme.muted)
         painter.drawText(rect.adjusted(8, 0, -8, 0), _CENTRE | Qt.TextFlag.TextWordWrap, self.chart.message)
-        painter.drawText(rect.adjusted(5, 1, 0, 0), Qt.AlignmentFlag.AlignTop, left.marked.note)
+        painter.drawText(rect.adjusted(0, 0, -3, 0), Qt.AlignmentFlag.AlignRight, left.marked.note)
         painter.setPen(theme.text)
         if bottom.isVisible():
             label = f"{self.chart.x.label}  ({bottom.marked.note})" if bottom.marked.note else self.chart.x.label

@@ -119,6 +119,10 @@ class Request:
             return 0
         return min(burnt, max(0, len(rows) - _ENOUGH_TO_FIT)) if self.running else burnt
 
+    def starts(self, name: str) -> Floats:
+        starts = [chain.sampling.start for chain in self.chains if chain.sampling]
+        return np.array([start[name] for start in starts if name in start], float)
+
     def finite(self, chain: Chain, name: str, most: int) -> Floats:
         """The finite values among the chain's last `most` rows."""
         values: Floats = chain.values[self.scene.draws.columns[name], -most:]
@@ -126,7 +130,8 @@ class Request:
         return values if finite.all() else values[finite]
 
     def blank(self, x: str, y: str, why: str) -> Chart:
-        return Chart(Scale(x, UNIT), Scale(y, UNIT), [], message=why if self.has_rows else "No draws yet")
+        x_scale, y_scale = (Scale(label, UNIT, names=((0, ""),)) for label in (x, y))
+        return Chart(x_scale, y_scale, [], message=why if self.has_rows else "No draws yet")
 
     def iterations(self) -> Scale:
         first = min((chain.first - chain.step for chain in self.chains), default=0)

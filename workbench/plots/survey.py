@@ -43,5 +43,5 @@ def survey(request: Request, name: str, chains: list[Chain]) -> Survey:
 
 def _bulk(ordered: Floats) -> Span:
     low, high = ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20]
-    reach = _FENCE * (high - low) if high > low and len(ordered) >= 200 else np.inf
+    reach = _FENCE * (high - low) if high > low and len(ordered) >= 60 else np.inf
     return Span(float(max(ordered[0], low - reach)), float(min(ordered[-1], high + reach)))

@@ -15,7 +15,7 @@ class Ticks(NamedTuple):
 def ticks(span: Span, step: float, longest: int) -> Ticks:
     """The multiples of `step`, labelled in at most about `longest` characters."""
     values = _multiples(span, step)
-    labels = [_fixed(value, step) for value in values]
+    labels = [_fixed(value, step, max(-span.low, span.high)) for value in values]
     if all(len(label) <= longest for label in labels):
         return Ticks([span.share(value) for value in values], labels)
     offset = 0.0
@@ -45,10 +45,10 @@ def _power(step: float) -> int:
     return math.floor(math.log10(step) + 1e-9)
 
 
-def _fixed(value: float, step: float) -> str:
+def _fixed(value: float, step: float, largest: float = 0.0) -> str:
     if abs(value) >= 1e6 and step >= 1e4:
         return _signed(f"{value / 1e6:,.15g}M")
-    if value and step >= 5e3:
+    if value and step >= 1e3 and largest >= 1e4:
         return _signed(f"{value / 1e3:,.15g}k")
     return _signed(f"{value:z,.{max(0, -_power(step))}f}")
 
