@@ -14,7 +14,10 @@ from samplers.formats.part import Part
 from samplers.formats.spelling import NUMBER, TEXT
 from samplers.formats.track import Track
 
-_MOST_RESUMES = 100  # beyond one in a thousand rows
+_DISORDERED = (
+    "the iteration numbers keep repeating or going back. Sort the rows by iteration. "
+    "If they hold several chains, give the column that tells them apart the name `chain`."
+)
 
 
 class Body:
@@ -27,7 +30,6 @@ class Body:
         self._columns = Columns(header, layout, self.reader.read("\n"))  # an empty line, in the header's place
         self._tracks: list[tuple[float | str, Track]] = []  # each with the file's label for it
         self._open: dict[float | str, Track] = {}
-        self._resumes = 0
 
     def add(self, block: str, share: float) -> None:
         """Take in a block of lines. It is `share` of the whole file, which tells how much room the rows will need."""
@@ -41,9 +43,12 @@ class Body:
             require_room(self._header.path, 1, 1, expected * len(self._columns.names))
         values, column = self._columns.values(rows), self._columns.iteration
         iterations = None if column is None else self._columns.counter(rows, column)
-        for label, picked in self._groups(rows):
+        groups = self._groups(rows)
+        if self.layout.chain is not None and len(groups) == 1:  # one chain of who knows how many
+            expected = 0
+        for label, picked in groups:
             if label not in self._open:
-                self._begin(label, int(1.1 * expected) if self.layout.chain is None else 0)
+                self._begin(label, int(1.1 * expected / len(groups)))
             self._extend(
                 label, None if iterations is None else iterations[picked], values[:, picked], rows.lines[picked]
             )
@@ -53,12 +58,11 @@ class Body:
         """Leave out a row of units under the header, and the header where a resumed run repeats it."""
         if not rows.kinds.any():
             return rows
-        numeric = np.any(rows.kinds == NUMBER, axis=1)
-        if self.rows or numeric.any():  # a word in a column of text does not make a heading
-            wordy = ~numeric & (np.mean(rows.kinds >= TEXT, axis=1) > 0.5)
-        else:
-            wordy = np.zeros(len(rows), dtype=bool)
-        units = ~numeric & np.any(rows.kinds >= TEXT, axis=1) & (rows.lines == self._header.lines + 1)
+        numberless, words = ~np.any(rows.kinds == NUMBER, axis=1), np.mean(rows.kinds >= TEXT, axis=1)
+        wordy = numberless & (words > 0.5)
+        units = (
+            numberless & (rows.lines == self._header.lines + 1) & ((words > 0) | (self.layout.iteration is not None))
+        )
         for row in np.flatnonzero(wordy & ~units).tolist():
             if tuple(rows.text(row, column) for column in range(rows.values.shape[1])) != self._header.names:
                 raise LineError(self._header.path, rows.lines[row], "here are words, where a row of numbers should be.")
@@ -89,31 +93,21 @@ class Body:
 
     def _begin(self, label: float | str, capacity: int = 0) -> None:
         require_room(self._header.path, len(self._tracks) + 1, 1, 0)
-        self._open[label] = Track(len(self._columns.names), capacity)
+        last = len(self._tracks[-1][1]) if self._tracks else 0  # chains tend to be equally long
+        self._open[label] = Track(len(self._columns.names), max(capacity, last))
         self._tracks.append((label, self._open[label]))
 
     def _extend(self, label: float | str, iterations: Floats | None, values: Floats, lines: np.ndarray) -> None:
         if iterations is None:
             done = len(self._open[label])
-            iterations = 1.0 + self.layout.thin * np.arange(done, done + len(lines))
+            iterations = (1 + self.layout.thin * np.arange(done, done + len(lines))).astype(np.float64)
         turns = np.flatnonzero(np.diff(iterations) <= 0) + 1
-        if np.any(close := np.diff(turns) == 1) and close.sum() > len(iterations) // 20:
-            raise self._disordered(lines[turns[0]])
+        if len(turns) > max(3, len(iterations) // 10):
+            raise LineError(self._header.path, lines[turns[0]], _DISORDERED)
         for start, end in pairwise([0, *turns, len(iterations)]):
             if self._open[label].starts_again(iterations[start]):
                 self._begin(label)
-            elif start:
-                self._resumes += 1
-                if self._resumes > _MOST_RESUMES + self.rows // 1000:
-                    raise self._disordered(lines[start])
             self._open[label].extend(iterations[start:end], values[:, start:end])
-
-    def _disordered(self, line: int) -> LineError:
-        cause = (
-            "the iteration numbers keep repeating or going back. Sort the rows by iteration; "
-            "if they hold several chains, name the column that tells them apart chain."
-        )
-        return LineError(self._header.path, line, cause)
 
     def part(self, notes: list[str]) -> Part:
         """A snapshot, which later blocks leave as it is."""

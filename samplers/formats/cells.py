@@ -1,11 +1,13 @@
 """Lines of separated values, as arrays.
 
-polars reads a block as one long column of cells, whatever its width. So 20,000 columns cost no more than 10, no
-column's type is guessed, and a short row is seen instead of padded.
+A narrow block of nothing but plain numbers goes straight through polars. Any other is read as one long column of
+text cells. So 20,000 columns cost no more than 10, no column's type is guessed, and a short row is seen, not padded.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +21,10 @@ from samplers.formats.spelling import EMPTY, NUMBER, SPREADSHEET_ERROR, Spelling
 if TYPE_CHECKING:
     import polars as pl
 
-COMMENT = re.compile(rf"^(?!(?i:{SPREADSHEET_ERROR}))(?:#|```).*", re.MULTILINE)
-_LINE_END = "-0e-00"  # a cell that stands for one. It is a number, to keep clean blocks on the fast path
+COMMENT = re.compile(rf"(?!(?i:{SPREADSHEET_ERROR}))(?:#|```).*")
+_COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}")  # far quicker to search for than ^
+_LINE_END = "-0e-00"  # a cell that stands for one. It is a number, so that it needs no special reading
+_NARROW = 500
 
 
 class LineError(InputError):
@@ -34,7 +38,7 @@ class Rows:
     kinds: NDArray[np.uint8]  # (rows, width)
     lines: NDArray[np.int64]  # each row's line in the file
     starts: NDArray[np.int64]  # each row's first cell in `cells`
-    cells: "pl.Series"
+    cells: Callable[[], "pl.Series"]
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -43,10 +47,10 @@ class Rows:
         return Rows(self.values[rows], self.kinds[rows], self.lines[rows], self.starts[rows], self.cells)
 
     def text(self, row: int, column: int) -> str:
-        return str(self.cells[int(self.starts[row] + column)]).strip()
+        return str(self.cells()[int(self.starts[row] + column)]).strip()
 
     def texts(self, column: int) -> "pl.Series":
-        return self.cells.gather(self.starts + column).str.strip_chars()
+        return self.cells().gather(self.starts + column).str.strip_chars()
 
 
 class CellReader:
@@ -55,21 +59,37 @@ class CellReader:
     def __init__(self, path: Path, separator: str, width: int, line: int = 1) -> None:
         self._path, self._separator, self._width = path, separator, width
         self._spelling = Spelling(separator)
+        self._plain = True  # whether the last block was, and so the next is likely to be
         self.line = line  # of the next block
 
     def read(self, block: str) -> Rows:
+        worth_trying = self._plain and self._width <= _NARROW and self._spelling.decimal != "," and "#" not in block
+        return (self._read_plain(block) if worth_trying else None) or self._read_any(block)
+
+    def _read_plain(self, block: str) -> Rows | None:
+        import polars as pl
+
+        schema = {f"column_{column}": pl.Float64 for column in range(self._width)}
+        try:
+            table = pl.read_csv(block.encode(), has_header=False, separator=self._separator, schema=schema)
+        except pl.exceptions.PolarsError:
+            return None
+        if block[0] == "\n" or not table.height or any(table.null_count().row(0)):
+            return None
+        rows, kinds = np.arange(table.height), np.zeros(table.shape, np.uint8)
+        lines, self.line = self.line + rows, self.line + table.height
+        return Rows(table.to_numpy(), kinds, lines, rows * (self._width + 1), cache(lambda: self._split(block)[0]))
+
+    def _read_any(self, block: str) -> Rows:
         cells, ends = self._split(block)
         values, kinds = self._spelling.read(cells)
         starts = np.concatenate([[0], ends[:-1] + 1])
         lines = self.line + np.arange(len(ends))
-        if np.all(ends - starts == self._width) and not np.any(kinds[starts] == EMPTY):
-            shape = (len(ends), self._width + 1)
-            rows = Rows(values.reshape(shape)[:, :-1], kinds.reshape(shape)[:, :-1], lines, starts, cells)
-        else:
-            used = self._rows_in_use(kinds, starts, ends)
-            picks = starts[used, None] + np.arange(self._width)
-            rows = Rows(values[picks], kinds[picks], lines[used], starts[used], cells)
+        used = self._rows_in_use(kinds, starts, ends)
+        picks = starts[used, None] + np.arange(self._width)
+        rows = Rows(values[picks], kinds[picks], lines[used], starts[used], lambda: cells)
         self.line += len(ends)
+        self._plain = not rows.kinds.any() and bool(np.all((ends - starts)[used] == self._width))
         return rows
 
     def is_complete(self, line: str) -> bool:
@@ -87,7 +107,7 @@ class CellReader:
         import polars as pl
 
         if "#" in block or "`" in block:
-            block = COMMENT.sub("", block)
+            block = _COMMENT_LINE.sub("\n", f"\n{block}")[1:]
         if self._separator == " ":
             block = _single_spaced(block)
         content, separator = block.encode(), self._separator

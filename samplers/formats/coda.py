@@ -39,9 +39,9 @@ def with_indexes(paths: list[Path]) -> list[tuple[Path, Path | None]]:
     return list(found.items())
 
 
-def read(path: Path, index: Path, progress: Progress) -> Part:
+def read(path: Path, index: Path, following: bool, progress: Progress) -> Part:
     entries = _entries(index)
-    iterations, values = _pairs(path, progress)
+    iterations, values = _pairs(path, following, progress)
     if len(values) != (lines := max(end for _, _, end in entries)):
         raise InputError(f"{path} has {len(values):,} values, but its index {index.name} lists {lines:,}.")
     spans = [slice(start - 1, end) for _, start, end in entries]
@@ -79,9 +79,9 @@ def _entries(index: Path) -> list[tuple[str, int, int]]:
     return entries
 
 
-def _pairs(path: Path, progress: Progress) -> Floats:
+def _pairs(path: Path, following: bool, progress: Progress) -> Floats:
     reader, store, tail = CellReader(path, " ", 2), Store(2), Tail(path)
-    for block in _blocks(tail):
+    for block in _blocks(tail, following):
         rows = reader.read(block)
         if np.any(bad := ~(np.abs(rows.values[:, 0]) < 2**53) | (rows.kinds[:, 1] > MISSING)):
             raise LineError(path, rows.lines[bad.argmax()], "a line of a CODA file is an iteration and a number.")
@@ -90,12 +90,12 @@ def _pairs(path: Path, progress: Progress) -> Floats:
     return store.filled
 
 
-def _blocks(tail: Tail) -> Iterator[str]:
+def _blocks(tail: Tail, following: bool) -> Iterator[str]:
     try:
         yield from tail.blocks()
     except Rewritten:
         raise InputError(f"{tail.path} is being rewritten.") from None
-    if tail.unfinished:
+    if tail.unfinished and (tail.idle() or not following):
         yield tail.unfinished + "\n"
 
 

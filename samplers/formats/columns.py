@@ -17,7 +17,7 @@ class Columns:
     def __init__(self, header: Header, layout: Layout, first: Rows) -> None:
         self._path, self._headings = header.path, layout.names
         self.iteration = None if layout.iteration_in_doubt and not _counts(first, layout) else layout.iteration
-        text = np.any(first.kinds >= TEXT, axis=0) & ~np.any(first.kinds == NUMBER, axis=0)
+        text = np.any(first.kinds == TEXT, axis=0) & ~np.any(first.kinds == NUMBER, axis=0)
         blank = np.all(first.kinds == EMPTY, axis=0)
         headed = [c for c, name in enumerate(layout.names) if name and c not in (layout.chain, self.iteration)]
         wanted = [column for column in headed if header.names[column] or not blank[column]]

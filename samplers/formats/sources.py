@@ -30,15 +30,15 @@ class Unready(InputError):
 
 
 class Source:
-    """One file, read by `reader` whenever it or a file in `needs` changes."""
+    """One file, read by `reader` whenever it or its index changes, or by its content if there is no reader."""
 
-    def __init__(self, path: Path, following: bool, reader: Callable[[Progress], Part] | None, *needs: Path) -> None:
+    def __init__(self, path: Path, following: bool, reader: Callable[[Progress], Part] | None, index: Path) -> None:
         self.path = path
         self.part: Part | None = None  # the last that could be read
         self.problem: InputError | None = None
         self._reader = reader
         self._lines = _Lines(path, following)
-        self._watched = (path, *needs)
+        self._watched = (path, index)
         self._seen: object = None
 
     def refresh(self, progress: Progress) -> bool:
@@ -50,6 +50,7 @@ class Source:
             self.part, self.problem = self._read(progress), None
         except InputError as error:
             self.problem = error
+        progress(1)
         self._seen = stamps
         return True
 
@@ -71,7 +72,7 @@ def sources_of(paths: list[Path], following: bool) -> list[Source]:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is a pipe or a device. Save the draws in a file, and open that.")
     return [
-        Source(path, following, partial(coda.read, path, index), index) if index else Source(path, following, None)
+        Source(path, following, partial(coda.read, path, index, following) if index else None, index or path)
         for path, index in coda.with_indexes(paths)
     ]
 
@@ -94,6 +95,7 @@ class _Lines:
         self._tail = Tail(self._path)
         self._body: Body | None = None
         self._fault: InputError | None = None  # a bad line stays bad, however the file grows
+        self._growing = False  # it has been read to its end before
         self._final = False  # a last line was taken without its line end
 
     def read(self, progress: Progress) -> Part:
@@ -107,7 +109,7 @@ class _Lines:
         raise Unready(f"{self._path} keeps being rewritten.")
 
     def _catch_up(self, progress: Progress) -> Part:
-        tail, blocks, fresh = self._tail, self._tail.blocks(), self._body is None
+        tail, blocks = self._tail, self._tail.blocks()
         body = self._body = self._body or self._begin(blocks)
         for block in blocks:
             if self._fault:
@@ -116,7 +118,8 @@ class _Lines:
             progress(tail.offset / tail.size)
         if self._fault:
             raise self._fault
-        return body.part(self._finish(body) if fresh and has_content(tail.unfinished) else [])
+        growing, self._growing = self._growing, True
+        return body.part(self._finish(body) if not growing and has_content(tail.unfinished) else [])
 
     def _add(self, body: Body, block: str) -> None:
         try:
@@ -133,7 +136,7 @@ class _Lines:
         last = [self._tail.unfinished] if len(lines) < 6 and self._is_finished() else []
         header = find_header(self._path, lines + last)
         if header is None and sum(map(has_content, lines)) < 2:
-            raise Unready(f"{self._path} has no draws: it {'has no header row' if self._tail.size else 'is empty'}.")
+            raise Unready(f"{self._path} {'has no rows of numbers' if self._tail.size else 'is empty'}.")
         if header is None:
             raise InputError(f"{self._path} is not a chain file: there is no table of numbers near its top.")
         body = Body(header, next(filter(None, (layout(header) for layout in LAYOUTS)), None) or table.layout(header))

@@ -17,6 +17,7 @@ SPREADSHEET_ERROR = r"#(?:n/a|nv|[a-z¡¿/0]+[!?])"
 _MISSING = rf"na|n/a|<na>|null|none|missing|[-.?]|[+-]?(?:nan\(\w*\)|1\.#(?:ind|qnan)0*)|{SPREADSHEET_ERROR}"
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf", "1.#inf": "inf", "-1.#inf": "-inf"}
 _SPACES = r"[\s'’]"
+_GARBLED = r"^\(?[+-]?\d+([.,\s]\d{3})*([.,]\d+)?(e[+-]?\d+)?\s?[-%)]?$"
 _LOOKS_NUMERIC = re.compile(r"[+\-−]?(?:(?:\d+(?:[.,\s'’]\d+)*[.,]?|[.,]\d+)(?:e[+\-−]?\d+)?|inf|infinity|nan)", re.I)
 _LOOKS_MISSING = re.compile(_MISSING, re.I)
 
@@ -34,13 +35,13 @@ class Spelling:
 
     def __init__(self, separator: str) -> None:
         self._separator = separator
-        self._decimal: str | None = None
+        self.decimal: str | None = None
 
     def read(self, cells: "pl.Series") -> tuple[Floats, NDArray[np.uint8]]:
         """Each cell's value, NaN if it has none, and its kind."""
         import polars as pl
 
-        if self._decimal == ",":
+        if self.decimal == ",":
             plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
             odd = plain.is_null() | cells.str.contains(".", literal=True)
         else:
@@ -49,9 +50,9 @@ class Spelling:
         values, kinds = plain.to_numpy(writable=True), np.zeros(len(cells), np.uint8)
         if odd.any():
             unusual = cells.filter(odd)
-            if self._decimal is None and unusual.str.contains(r"\d,\d").any():
-                self._decimal = self._decimal_mark(cells.str.strip_chars())
-                if self._decimal == ",":
+            if self.decimal is None and unusual.str.contains(r"\d,\d").any():
+                self.decimal = self._decimal_mark(cells.str.strip_chars())
+                if self.decimal == ",":
                     return self.read(cells)
             where = odd.arg_true().to_numpy()
             values[where], kinds[where] = self._read_unusual(unusual)
@@ -74,8 +75,8 @@ class Spelling:
     def _read_unusual(self, cells: "pl.Series") -> tuple[Floats, NDArray[np.uint8]]:
         import polars as pl
 
-        cell, mark = pl.col("cell"), self._decimal or "."
-        thousands = {".": rf"(?:,|{_SPACES})", ",": rf"(?:\.|{_SPACES})", None: _SPACES}[self._decimal]
+        cell, mark = pl.col("cell"), self.decimal or "."
+        thousands = {".": rf"(?:,|{_SPACES})", ",": rf"(?:\.|{_SPACES})", None: _SPACES}[self.decimal]
         grouped = cell.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{mark}]\d*)?$")
         tidied = cell.str.normalize("NFKC").str.strip_chars().str.strip_chars('"').str.to_lowercase()
         digits = pl.when(grouped).then(cell.str.replace_all(thousands, "")).otherwise(cell.replace(_WORDS))
@@ -86,7 +87,7 @@ class Spelling:
             .then(EMPTY)
             .when(cell.str.contains(f"^(?:{_MISSING})$"))
             .then(MISSING)
-            .when(cell.str.contains(r"^[\d\s.,+\-()%]*\d[\d\s.,+\-()%e]*$"))
+            .when(cell.str.contains(_GARBLED))
             .then(GARBLED)
             .otherwise(TEXT)
         )

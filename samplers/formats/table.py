@@ -12,25 +12,24 @@ TABLE = Format("plain table")
 _CHAIN = ("chain__", "chain", "chain_id", "chain id", "chains", "walker")
 _ITERATION = ("iter__", "iteration", "iter", "draw", "draw__", "generation")
 _PERHAPS_ITERATION = ("sample", "state", "step", "gen")
-_ROW_NUMBERS = re.compile(r"\.draw|draw__|unnamed: 0|\.\.\.1")
+_ROW_NUMBERS = (".draw", "unnamed: 0", "...1")
 
 
 def layout(header: Header) -> Layout:
     lowered = [name.lower() for name in header.names]
     chain, iteration, perhaps = _find(lowered, ".chain"), _find(lowered, ".iteration", ".draw"), None
+    passed_over = {_find(lowered, name) for name in _ROW_NUMBERS} | {None if header.names[0] else 0}
     if chain is None or iteration is None:
         chain = _find(lowered, ".chain", *_CHAIN)
         iteration = _find(lowered, ".iteration", ".draw", *_ITERATION)
         perhaps = _find(lowered, *_PERHAPS_ITERATION) if iteration is None else None
-    names = tuple(_name(name, column, column == iteration) for column, name in enumerate(header.names))
+        passed_over.add(_find(lowered, "draw__"))
+    names = tuple(
+        "" if column in passed_over and column != iteration else unguarded(name) or f"column {column + 1}"
+        for column, name in enumerate(header.names)
+    )
     return Layout(TABLE, names, chain, iteration if perhaps is None else perhaps, perhaps is not None)
 
 
 def _find(names: list[str], *wanted: str) -> int | None:
     return next((names.index(name) for name in wanted if name in names), None)
-
-
-def _name(name: str, column: int, counts_iterations: bool) -> str:
-    if _ROW_NUMBERS.fullmatch(name.lower()) and not counts_iterations:
-        return ""
-    return unguarded(name) or (f"column {column + 1}" if column else "")

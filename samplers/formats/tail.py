@@ -10,7 +10,7 @@ from pathlib import Path
 from samplers.errors import InputError
 from samplers.formats.text import reading, recognise
 
-BLOCK_BYTES = 2**21  # small enough that no step on a block holds the GIL for more than a few milliseconds
+BLOCK_BYTES = 2**22  # small enough that no step on a block holds the GIL for more than a few milliseconds
 LONGEST_LINE = 2**25
 FINISHED_AFTER_SECONDS = 600
 _ANCHOR_BYTES = 4096

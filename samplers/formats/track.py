@@ -9,6 +9,7 @@ from samplers.store import Store
 class Track:
     def __init__(self, columns: int, capacity: int = 0) -> None:
         self._store = Store(1 + columns, capacity)  # the iterations, then the values
+        self._shared = False
         self._gaps = 0
         self._first_gap = 0.0
         self._replaced = 0
@@ -44,15 +45,17 @@ class Track:
             self._gaps += len(gaps)
 
     def _rewind(self, iteration: float) -> None:
-        """Snapshots share the old store, so the rows that stay move to a new one."""
         old = self._store.filled
         rows = int(np.searchsorted(old[0], iteration))
-        self._store = Store(*old.shape)
-        self._store.append(old[:, :rows])
+        if self._shared:  # a snapshot never changes, so the rows that stay move to a new store
+            self._store, self._shared = Store(*old.shape), False
+            self._store.append(old[:, :rows])
+        self._store.rows = rows
         self._replaced += old.shape[1] - rows
         self._resumed_at = iteration
 
     def chain(self, number: int, warmup: int) -> Chain:
+        self._shared = True
         first = int(self._iterations[0]) if len(self) else 1
         if first == 0 and self._step == 1:  # rows counted from 0, so that a burn-in of 100 would drop 101
             first = 1

@@ -1,0 +1,40 @@
+import errno
+import os
+
+import pytest
+
+from samplers.errors import InputError
+from samplers.formats.atomic import replacing
+
+
+def write_then_fail(path, error):
+    with replacing(path) as file:
+        file.write(b"half")
+        raise error
+
+
+@pytest.mark.parametrize(
+    ("error", "seen"), [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space left"), InputError)]
+)
+def test_a_failure_leaves_the_old_file_and_nothing_else(saved, error, seen):
+    path = saved("old")
+    with pytest.raises(seen):
+        write_then_fail(path, error)
+    assert path.read_text() == "old"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_missing_folder_is_named_as_the_cause(tmp_path):
+    with pytest.raises(InputError, match="its folder does not exist"), replacing(tmp_path / "absent" / "a.csv"):
+        pass
+
+
+@pytest.mark.skipif(os.name == "nt", reason="modes and links are POSIX's")
+def test_a_private_file_stays_private_and_a_link_stays_a_link(saved):
+    path = saved("old")
+    path.chmod(0o600)
+    link = path.with_name("link.csv")
+    link.symlink_to(path)
+    with replacing(link) as file:
+        file.write(b"new")
+    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)
