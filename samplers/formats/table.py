@@ -1,7 +1,5 @@
 """Plain tables, from R, pandas, NumPy, a spreadsheet or our own export."""
 
-import re
-
 from samplers.formats.header import Header
 from samplers.formats.layout import Format, Layout
 from samplers.formats.names import unguarded
