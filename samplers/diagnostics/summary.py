@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samplers.diagnostics.columns import is_sampler_column
+from samplers.diagnostics.evidence import Evidence, Signs, examine
 from samplers.diagnostics.findings import Verdict
 from samplers.diagnostics.statistics import Statistics, describe
+from samplers.diagnostics.verdict import judge
 from samplers.diagnostics.weights import Weights, assess, describe_weighted, normalised
 from samplers.draws import LOG_WEIGHT, Chain, Draws
 
@@ -19,6 +22,7 @@ class Summary:
     notes: tuple[str, ...] = ()  # those of the draws, then those on how the figures were made
     weights: Weights | None = None
     complete: bool = True  # False while some variables are yet to be done
+    running: bool = False  # whether more draws were on their way
 
 
 class Summarizer:
@@ -29,7 +33,7 @@ class Summarizer:
 
     def __init__(self, kept: Draws, *, running: bool = False) -> None:
         self._kept, self._running = kept, running
-        self._done: dict[str, Statistics] = {}
+        self._done: dict[str, Signs] = {}
         self._weights = normalised(kept.series(LOG_WEIGHT)) if kept.weighted else None
         self._assessed = assess(self._weights) if kept.weighted else None
 
@@ -43,18 +47,27 @@ class Summarizer:
     def _add(self, name: str) -> None:
         series = self._kept.series(name)
         if self._assessed:
-            self._done[name] = describe_weighted(series, self._weights, self._assessed.ess)
+            self._done[name] = Signs(describe_weighted(series, self._weights, self._assessed.ess))
+        elif self._kept.independent or not _counts(name):
+            self._done[name] = Signs(describe(series)[0])
         else:
-            self._done[name], _ = describe(series)
+            self._done[name] = examine(series, len(self._kept.names))
 
     def summary(self) -> Summary:
         """Of the variables done so far. Until all are, the verdict is never `no-problems-found`."""
         kept = self._kept
-        variables = {name: self._done[name] for name in kept.variables if name in self._done}
-        complete = len(variables) == len(kept.variables)
-        verdict = Verdict("too-early", "Not judged")
+        done = {name: self._done[name] for name in kept.variables if name in self._done}
+        complete = len(done) == len(kept.variables)
+        judged = {name: signs for name, signs in done.items() if _counts(name)}
+        verdict = judge(Evidence(kept, judged, self._assessed, self._running), complete)
+        variables = {name: signs.statistics for name, signs in done.items()}
         draws = tuple(map(len, kept.chains))
-        return Summary(variables, draws, verdict, (*kept.notes, *_notes(kept, draws)), self._assessed, complete)
+        notes = (*kept.notes, *_notes(kept, draws))
+        return Summary(variables, draws, verdict, notes, self._assessed, complete, self._running)
+
+
+def _counts(name: str) -> bool:
+    return name == "lp__" or not is_sampler_column(name)
 
 
 def summarize(kept: Draws, *, running: bool = False) -> Summary:

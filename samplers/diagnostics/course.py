@@ -1,0 +1,200 @@
+"""Tests on the course of one variable's chains: do they settle, from when, and in the same place?
+
+They work on block means of normal scores (an `Outline`), so that their cost is fixed and heavy tails don't upset them.
+A difference counts only if it is both beyond the Monte Carlo noise and large enough to matter.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from samplers.diagnostics.mixing import Centred
+from samplers.diagnostics.statistics import Outline, Statistics
+from samplers.draws import Floats
+
+_LEAST_SHIFT, _LEAST_GAP = 0.25, 0.15  # in normal scores, so roughly in sds
+_SAMPLE = 2000  # draws of a chain that are enough for a quantile
+
+
+class Drift(NamedTuple):
+    how: Literal["transient", "trend", "spread", "wandering"]
+    chains: tuple[int, ...]  # indices
+    settled: int | None = None  # the first row past a transient
+
+
+class Split(NamedTuple):
+    how: Literal["location", "spread"]
+    groups: tuple[tuple[int, ...], ...]  # of chain indices, from low to high
+    start: int = 0  # the row from which they were compared
+    settled: bool = True  # False if the chains move too slowly to say more than that they are far apart
+
+
+class _Noise(NamedTuple):
+    variance: float  # of a mean of k blocks, times k
+    freedom: float
+
+    def limit(self, strictness: float) -> float:
+        """The squared difference, per unit of 1/k, that is as rare as a squared normal deviate of `strictness`."""
+        return self.variance * self.freedom * math.expm1(min(strictness / max(self.freedom - 1, 0.1), 50))
+
+
+def follow(
+    series: Sequence[Floats], statistics: Statistics, outline: Outline, variables: int
+) -> tuple[Drift | None, Split | None]:
+    """The more `variables` are tested, the more each must show."""
+    strictness = 21 + 2 * math.log(variables)
+    tied = statistics.q50 in (statistics.q5, statistics.q95)  # mostly one value: short stretches are far from normal
+    drift = _drift(outline, strictness, tied)
+    if not tied:
+        drift = _with_wild_starts(drift, series, outline)
+    if drift and drift.settled is None:
+        return drift, None
+    split = _split(outline, drift.settled or 0 if drift else 0, strictness)
+    if not split and not drift and statistics.rhat > 1.2:
+        split = _far_apart(series)
+        if not split and _wanders(outline.location):
+            drift = Drift("wandering", tuple(range(len(series))))
+    return drift, split
+
+
+def _detrended(blocks: Floats) -> Floats:
+    time = np.arange(blocks.shape[1]) - (blocks.shape[1] - 1) / 2
+    slopes = (blocks * time).sum(axis=1, keepdims=True) / max((time * time).sum(), 1e-300)
+    return blocks - blocks.sum(axis=1, keepdims=True) / len(time) - slopes * time
+
+
+def _noise(residuals: Floats, floor: float) -> _Noise:
+    centred = Centred(residuals)
+    time = max(residuals.size / centred.ess(), 1.0) if centred.within > 0 else 1.0
+    shrinkage = max(1 - 4 * time / residuals.shape[1], 0.1)  # what fitting each chain's own level took out
+    return _Noise(max(centred.within * time / shrinkage, floor), residuals.size * shrinkage / (2 * time))
+
+
+def _roughness(blocks: Floats) -> Floats:
+    """Each chain's variance from block to block: a floor for its noise, which no drift or offset inflates."""
+    return np.square(blocks[:, 1:] - blocks[:, :-1]).sum(axis=1) / (2 * blocks.shape[1] - 2)
+
+
+def _drift(outline: Outline, strictness: float, tied: bool) -> Drift | None:
+    for blocks in (outline.location, outline.spread):
+        if found := _changing(blocks, strictness, tied):
+            chains, variance = found
+            block = _settling(blocks[list(chains)], variance)
+            if block is not None:
+                return Drift("transient", chains, math.ceil(block * outline.draws / blocks.shape[1]))
+            return Drift("trend" if blocks is outline.location else "spread", chains)
+    return None
+
+
+def _changing(blocks: Floats, strictness: float, tied: bool) -> tuple[tuple[int, ...], float] | None:
+    """The chains whose mean before some block differs from their mean after it, and the noise's variance."""
+    chains, count = blocks.shape
+    rows = np.vstack([blocks, blocks.sum(axis=0) / chains])  # a drift that all share shows best in their average
+    sums = rows.cumsum(axis=1)
+    before = np.arange(count // 4 if tied else 1, count - count // (4 if tied else 16))
+    shifts = sums[:, before - 1] / before - (sums[:, -1:] - sums[:, before - 1]) / (count - before)
+    scores = (shifts * shifts * (np.abs(shifts) > _LEAST_SHIFT) * (before * (count - before) / count)).max(axis=1)
+    roughness = _roughness(blocks)
+    floor = float(roughness.sum()) / chains
+    if not scores.any() or floor == 0:
+        return None
+    scores /= np.append(np.maximum(roughness / floor, 1), 1 / chains)
+    if scores.max() < floor * strictness:
+        return None
+    # A change inflates the noise of the stretch that holds it, so the calmest of three stretches speaks.
+    stretches = (blocks[:, count // 2 :], blocks[:, -count // 4 :], blocks[:, : count // 2])
+    noise = min((_noise(_detrended(part), floor) for part in stretches), key=lambda one: one.limit(strictness + 5))
+    beyond = scores > noise.limit(strictness + 5)
+    if not beyond.any():
+        return None
+    involved = beyond[:-1] | (scores[:-1] > max(noise.variance * 12, scores[:-1].max() / 10))
+    return tuple(np.flatnonzero(involved).tolist()) if beyond[:-1].any() else tuple(range(chains)), noise.variance
+
+
+def _settling(blocks: Floats, variance: float) -> int | None:
+    """The block at which a transient ends, by White's marginal standard error rule; None if it does not end."""
+    chains, count = blocks.shape
+    backwards, left = blocks[:, ::-1], np.arange(1, count + 1)
+    squares = np.square(backwards).cumsum(axis=1) - np.square(backwards.cumsum(axis=1)) / left
+    remaining = squares.sum(axis=0)[::-1]  # about each chain's own mean, from each block on
+    best = max(int(np.argmin((remaining / left[::-1] ** 2)[: count * 7 // 8])), 1)
+    straight = np.square(_detrended(blocks)).sum()
+    for end in (best, best * 5 // 4 + 1, best * 3 // 2 + 2):  # the rule cuts a slow decay a little early
+        if end > 0.8 * count:
+            break
+        trend_left = remaining[end] - np.square(_detrended(blocks[:, end:])).sum()
+        gain = straight - np.square(_detrended(blocks[:, :end])).sum() - remaining[end]
+        if trend_left < variance * (6 + 2.5 * chains) and gain > variance * (6 + 2.5 * chains):
+            return end
+    return None
+
+
+def _with_wild_starts(drift: Drift | None, series: Sequence[Floats], outline: Outline) -> Drift | None:
+    """Ranks hide a few draws that are very far out, and blocks blur where they end. The raw draws show both."""
+    arrivals = {chain: row for chain, values in enumerate(series) if (row := _arrival(values))}
+    if not arrivals or (drift and drift.settled is None):
+        return drift
+    settled = max(arrivals.values())
+    if drift and drift.settled and drift.settled > settled + 3 * outline.draws / outline.location.shape[1]:
+        settled = drift.settled
+    return Drift("transient", tuple(sorted({*arrivals, *(drift.chains if drift else ())})), settled)
+
+
+def _arrival(values: Floats) -> int | None:
+    """If the chain starts far beyond the reach of its later tails: the row at which it first gets to its centre."""
+    late = np.sort(values[len(values) // 2 :: len(values) // _SAMPLE + 1])
+    centre, low, high = late[len(late) // 2], late[0], late[-1]
+    offset = values[0] - centre
+    if not abs(offset) > 2.5 * max(high - centre, centre - low):
+        return None
+    distances = np.sort(np.abs(late - centre))
+    inner, outer = distances[int(0.75 * len(late))], distances[int(0.98 * len(late))]
+    growth = outer / inner if inner > 0 else math.inf  # 2 for normal tails, 13 for Cauchy's
+    if not abs(offset) > outer * min(growth, 1e3) ** min(growth + 30 / math.sqrt(len(late)), 7) > 0:
+        return None
+    early = values[: len(values) * 3 // 4]
+    arrived = early <= centre if offset > 0 else early >= centre
+    return int(arrived.argmax()) or None
+
+
+def _split(outline: Outline, start: int, strictness: float) -> Split | None:
+    first = math.ceil(start * outline.location.shape[1] / outline.draws)
+    how: Literal["location", "spread"]
+    for how in ("location", "spread"):
+        blocks = getattr(outline, how)[:, first:]
+        means = blocks.sum(axis=1) / blocks.shape[1]
+        widest = means.max() - means.min()
+        if widest < _LEAST_GAP:
+            continue
+        noise = _noise(blocks - means[:, None], float(_roughness(blocks).mean()))
+        if widest**2 > noise.limit(strictness) * 2 / blocks.shape[1]:
+            error = math.sqrt(noise.variance * 2 / blocks.shape[1])
+            return Split(how, _groups(means, max(3 * error, _LEAST_GAP)), start)
+    return None
+
+
+def _groups(levels: Floats, gap: float) -> tuple[tuple[int, ...], ...]:
+    """Cut at every gap of that size, and at the widest in any case."""
+    order = np.argsort(levels)
+    gaps = np.diff(levels[order])
+    cuts = np.flatnonzero(gaps >= min(gap, gaps.max())) + 1
+    return tuple(tuple(sorted(group.tolist())) for group in np.split(order, cuts))
+
+
+def _far_apart(series: Sequence[Floats]) -> Split | None:
+    """Ranks close the gap between modes, so slow chains in distant modes must be told by their raw values."""
+    samples = [np.sort(values[:: len(values) // _SAMPLE + 1]) for values in series]
+    centres = np.array([sample[len(sample) // 2] for sample in samples])
+    gap = 1.5 * max(sample[-1 - len(sample) // 20] - sample[len(sample) // 20] for sample in samples)
+    if len(series) > 1 and np.diff(np.sort(centres)).max() > gap:
+        return Split("location", _groups(centres, gap), settled=False)
+    return None
+
+
+def _wanders(blocks: Floats) -> bool:
+    """Whether the chains spread as a random walk does: at their early pace, they would cross their range barely once."""
+    lag = max(blocks.shape[1] // 32, 1)
+    pace = np.square(blocks[:, lag:] - blocks[:, :-lag]).mean() / lag
+    return bool(pace * blocks.shape[1] < 8 * blocks.var())

@@ -1,0 +1,39 @@
+"""Keeps a live verdict from flickering while its evidence hovers at a threshold."""
+
+from samplers.diagnostics.findings import Verdict
+from samplers.diagnostics.summary import Summary
+from samplers.diagnostics.wording import DETAILS, HEADLINES
+
+_GROWTH = 1.25  # by which the draws must grow under a new verdict before it is shown
+_PATIENCE = 3.0  # seconds after which it is shown anyway, since long runs grow slowly
+
+
+class Steadier:
+    """Give it each summary of one run under one burn-in and thinning; start a new one when any of those changes."""
+
+    def __init__(self) -> None:
+        self._shown: Verdict | None = None
+        self._differs_since: tuple[int, float] | None = None  # draws and time
+        self._pending: object = None
+
+    def update(self, summary: Summary, now: float) -> Verdict:
+        """The verdict to show. `now` is in seconds, on any clock. A run at rest always gets its own verdict."""
+        verdict, draws = summary.verdict, sum(summary.draws)
+        if not summary.complete:
+            return self._shown or verdict
+        if self._shown is None and summary.running:
+            self._shown = Verdict("too-early", HEADLINES["too-early"], DETAILS["confirming"])
+        if self._shown and summary.running and _gist(verdict) != _gist(self._shown):
+            # One finding giving way to another is still news that something is wrong, so the wait goes on.
+            if self._differs_since is None or self._pending != verdict.status:
+                self._differs_since, self._pending = (draws, now), verdict.status
+                return self._shown
+            then, when = self._differs_since
+            if draws < _GROWTH * then and now < when + _PATIENCE:
+                return self._shown
+        self._shown, self._differs_since = verdict, None
+        return verdict
+
+
+def _gist(verdict: Verdict) -> tuple[str, frozenset[str]]:
+    return verdict.status, frozenset(finding.kind for finding in verdict.findings)

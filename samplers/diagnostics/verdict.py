@@ -1,0 +1,90 @@
+"""Run the checks, leave out the symptoms of what is already found, and put the rest into words."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from samplers.diagnostics import wording
+from samplers.diagnostics.checks import short_of_draws
+from samplers.diagnostics.evidence import FEWEST_TO_JUDGE, Evidence, Fault
+from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_RHAT, Action, Finding, Fix, Verdict
+from samplers.diagnostics.kinds import KINDS, Kind
+from samplers.diagnostics.wording import DETAILS, HEADLINES, fill
+
+
+def judge(evidence: Evidence, complete: bool) -> Verdict:
+    findings = _findings(evidence)
+    alone = len(evidence.draws.chains) == 1 and not evidence.draws.independent
+    remarks, fixes = ([DETAILS["one-chain"]], (_fix("add-chains", 3),)) if alone else ([], ())
+    if findings:
+        return Verdict(
+            "problems", wording.headline(len(findings)), " ".join(remarks), findings, _burn_in(findings), fixes
+        )
+    if reason := _why_too_early(evidence) or (not complete and DETAILS["unfinished"]):
+        return Verdict("too-early", HEADLINES["too-early"], " ".join([reason, *remarks]), fixes=fixes)
+    if high := [name for name, signs in evidence.variables.items() if signs.statistics.rhat > HIGHEST_RHAT]:
+        remarks.append(fill(DETAILS["chance"], names=high))
+    caveat = DETAILS["independent" if evidence.draws.independent else "no-problems-found"]
+    return Verdict("no-problems-found", HEADLINES["no-problems-found"], " ".join([caveat, *remarks]), fixes=fixes)
+
+
+def _findings(evidence: Evidence) -> tuple[Finding, ...]:
+    findings: list[Finding] = []
+    explained: dict[str, set[str]] = defaultdict(set)
+    for kind in KINDS:
+        if kind.markov_only and (evidence.draws.independent or evidence.draws.weighted):
+            continue
+        left = evidence.variables
+        if explained[kind.name]:
+            left = {name: signs for name, signs in left.items() if name not in explained[kind.name]}
+        for fault in kind.check(replace(evidence, variables=left, found=frozenset(found.kind for found in findings))):
+            findings.append(_worded(kind, fault))
+            for symptom in kind.explains:
+                explained[symptom].update(fault.variables)
+    return tuple(findings)
+
+
+def _worded(kind: Kind, fault: Fault) -> Finding:
+    start, end = fault.iterations or (None, None)
+    worst = fault.variables[0] if fault.variables else None
+    facts = {"variables": fault.variables, "worst": worst, "chains": fault.chains, "start": start, "end": end}
+    title, message, advice = (fill(text, **facts, **fault.facts) for text in kind.cases[fault.case])
+    restart = tuple(fault.facts.get("restart", ()))
+    fixes = tuple(
+        _fix(action, amount, restart if action == "restart-chains" else ()) for action, amount in fault.fixes.items()
+    )
+    return Finding(kind.name, title, message, advice, fault.variables, fault.chains, fault.iterations, fixes)
+
+
+def _fix(action: Action, amount: int | None, chains: tuple[int, ...] = ()) -> Fix:
+    return Fix(action, fill(wording.LABELS[action], amount=amount, chains=chains), amount, chains)
+
+
+def _burn_in(findings: tuple[Finding, ...]) -> int | None:
+    """The longest that a finding offers, unless a drift goes on past any."""
+    offers = [(found.kind, fix.amount) for found in findings for fix in found.fixes if fix.action == "set-burn-in"]
+    if any(found.kind == "drift" for found in findings) and "drift" not in dict(offers):
+        return None
+    return max((amount for _, amount in offers if amount is not None), default=None)
+
+
+def _why_too_early(evidence: Evidence) -> str | None:
+    chains, independent = evidence.draws.chains, evidence.draws.independent or evidence.draws.weighted
+    lengths = [len(chain) for chain in chains]
+    if not any(lengths):
+        return DETAILS["no-draws"]
+    count, needed = (sum(lengths), ENOUGH_ESS) if independent else (max(lengths), FEWEST_TO_JUDGE)
+    if count < needed:
+        return fill(DETAILS["few-draws"], count=count, needed=needed)
+    if independent:
+        weights = evidence.weights
+        return fill(DETAILS["low-ess"], ess=weights.ess) if weights and weights.ess < ENOUGH_ESS else None
+    if min(lengths) < needed:
+        shortest = min(chains, key=len)
+        return fill(DETAILS["short-chain"], chains=[shortest.number], count=len(shortest), needed=needed)
+    if names := short_of_draws(evidence):
+        ess = min(evidence.variables[name].statistics.ess for name in names)
+        return fill(DETAILS["low-ess"], ess=ess) if ess < ENOUGH_ESS else DETAILS["confirming"]
+    if evidence.variables and all(signs.statistics.constant for signs in evidence.variables.values()):
+        runs = [chain.sampling for chain in chains if chain.sampling]
+        return DETAILS["nothing-varies"] if any(run.acceptance == 0 for run in runs) else None
+    return None
