@@ -48,7 +48,9 @@ class Densities(EachVariable):
             return request.blank(name, "density", "No finite values")
         truth = self._oracle.ask(request, name, self._searched[name].fit(bulk, 0.3, self.settling), whole)
         self._has_truth |= truth is not None
-        if whole or (bulk.width == 0 and truth is None):
+        if not whole and truth is None and bulk.width == 0:
+            return request.blank(name, "density", f"Constant at {bulk.low:.15g}")
+        if whole:
             return self._bars(request, name, chains, bulk, truth, width)
         x = Scale(name, self.fit(name, union([bulk, truth and truth.home]), 0.06))
         view = request.zooms.get((name, "density"), Zoom()).x or x.span
@@ -119,7 +121,7 @@ class Densities(EachVariable):
                 0, Bars(truth.x, truth.y, 0.96 * max(1, np.diff(truth.x).min(initial=size)), theme.muted, 0.25)
             )
         top = _top([y.max() for y in shares], truth)
-        return Chart(Scale(name, span, bulk.low.is_integer()), self._height(name, "probability", top), marks)
+        return Chart(Scale(name, span, whole=True), self._height(name, "probability", top), marks)
 
 
 def _top(peaks: list[float], truth: Curve | None) -> float:

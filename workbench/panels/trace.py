@@ -80,7 +80,7 @@ class _Series:
                 ranges.append(Band(x, low, high, self.colour, fill * opacity))
             for edge, word in (low, "least"), (high, "greatest"):
                 ranges.append(Line(x, edge, self.colour, 0.55 * opacity, name=f"{self.name}, {word} of {size:,}"))
-            mean = summary[SUM] / summary[COUNT]
+            mean = np.clip(summary[SUM] / summary[COUNT], low, high)  # rounding can put it outside
             means.append(Line(x, mean, self.colour, opacity, name=f"{self.name}, mean of {size:,}"))
         return ranges, means
 
@@ -169,7 +169,7 @@ class TracePanel(Panel):
         top, bottom = plots[0].rect.top(), plots[-1].rect.bottom()
         colour = theme.muted if self.dragged is None else theme.accent
         beyond = edge > plots[0].frame.x.high
-        painter.setPen(pen(colour, style=Qt.PenStyle.DotLine if beyond else Qt.PenStyle.SolidLine))
+        painter.setPen(pen(colour, dashed=beyond))
         painter.drawLine(QLineF(at + 0.5, top, at + 0.5, bottom))
         painter.setPen(pen(colour))
         if on_screen(painter):

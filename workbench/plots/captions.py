@@ -22,8 +22,8 @@ def paint_legend(painter: QPainter, rect: QRectF, legend: tuple[Key, ...], theme
         if text != key.text and key is not legend[0]:
             continue
         colour, middle = key.colour or theme.muted, QPointF(left + 6, rect.center().y())
-        if key.symbol == "line":
-            painter.setPen(pen(colour, 1.6))
+        if key.symbol in ("line", "dashes"):
+            painter.setPen(pen(colour, 1.3, dashed=key.symbol == "dashes"))
             painter.drawLine(QLineF(left, middle.y(), left + 12, middle.y()))
         elif key.symbol == "band":
             painter.setPen(pen(colour, 0.8, 0.6))

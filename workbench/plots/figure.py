@@ -21,6 +21,7 @@ class Line:
     width: float = 1.0
     name: str = ""
     smooth: bool = False  # a wide pen looks best, but on a zigzag it is a hundred times slower than hairlines
+    dashed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,6 @@ class Rule:
 
     y: float
     colour: str
-    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Chart:
 class Key:
     """One entry of the legend."""
 
-    symbol: Literal["line", "band", "dot", "ring", "cross", "none"]
+    symbol: Literal["line", "dashes", "band", "dot", "ring", "cross", "none"]
     text: str
     colour: str = ""  # that of the text, if empty
 

@@ -62,7 +62,8 @@ def ink(colour: str, opacity: float = 1.0) -> QColor:
     return result
 
 
-def pen(colour: str, width: float = 1.0, opacity: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+def pen(colour: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     return QPen(ink(colour, opacity), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
@@ -105,8 +106,8 @@ def paint_mark(painter: QPainter, mark: Mark, frame: Frame, theme: Theme) -> Non
 
 def _line(painter: QPainter, line: Line, frame: Frame) -> None:
     polygon = frame.polygon(line.x, line.y)
-    if line.smooth or not on_screen(painter):
-        painter.setPen(pen(line.colour, line.width, line.opacity))
+    if line.smooth or line.dashed or not on_screen(painter):
+        painter.setPen(pen(line.colour, line.width, line.opacity, line.dashed))
         painter.drawPolyline(polygon)
         return
     ratio = painter.device().devicePixelRatioF()
@@ -184,6 +185,5 @@ def _region(painter: QPainter, region: Region, frame: Frame) -> None:
 
 def _rule(painter: QPainter, rule: Rule, frame: Frame) -> None:
     rect, level = frame.rect, round(frame.down(rule.y)) + 0.5
-    painter.setPen(pen(rule.colour, 1, 0.8, Qt.PenStyle.DashLine))
+    painter.setPen(pen(rule.colour, 1, 0.8, dashed=True))
     painter.drawLine(QLineF(rect.left(), level, rect.right(), level))
-    painter.drawText(QRectF(rect.left(), level - 15, rect.width() - 3, 14), Qt.AlignmentFlag.AlignRight, rule.label)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplers.draws import Chain, Floats
+from samplers.draws import Chain, Draws, Floats
 from workbench.plots import layout
 from workbench.plots.figure import Chart, Figure, Key, Mark, Scale, Shade
 from workbench.plots.spans import UNIT, Span, Steady, round_up
@@ -19,6 +19,7 @@ from workbench.theme import Theme, blend
 DIVERGENT = "divergent__"
 _SETTLING = 0.5  # seconds after a restart in which axes don't shrink
 _ENOUGH_TO_FIT = 100  # rows
+_EXACT = 40_000  # draws over all chains
 
 
 class Zoom(NamedTuple):
@@ -49,14 +50,23 @@ class Request:
     def has_kept(self) -> bool:
         return any(map(len, self.scene.kept.chains))
 
+    @property
+    def counted_draws(self) -> Draws:
+        """The kept draws. Until there are any, the burn-in stands in for them, with a `caveat` and less `opacity`."""
+        return self.scene.kept if self.has_kept else self.scene.draws
+
     @cached_property
     def counted(self) -> list[Chain]:
-        """The kept draws. Until there are any, the burn-in stands in for them, with a `caveat` and less `opacity`."""
-        return sorted(self.scene.kept.chains, key=self.stands_out) if self.has_kept else self.chains
+        return sorted(self.counted_draws.chains, key=self.stands_out)
 
     @property
     def caveat(self) -> list[Key]:
         return [] if self.has_kept or not self.has_rows else [Key("none", "burn-in only")]
+
+    @property
+    def estimated(self) -> list[Key]:
+        """Says so when `diagnostics.evolution` reads only some of the draws, and so may differ from the table."""
+        return [Key("none", "estimated")] * (sum(map(len, self.counted)) > _EXACT)
 
     @property
     def opacity(self) -> float:

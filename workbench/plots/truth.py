@@ -50,7 +50,7 @@ class Oracle(Generic[Answer]):
         truth = request.scene.truth
         if truth is None:
             return None
-        draws = request.scene.kept if request.has_kept else request.scene.draws
+        draws = request.counted_draws
         question = truth, where, sum(map(len, draws.chains)).bit_length() // 3  # again at eight times the draws
         self._collect(request.final)
         if self._known.get(names, (None,))[0] != question:

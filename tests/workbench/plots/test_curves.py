@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from samplers.diagnostics.statistics import describe
 from samplers.draws import LOG_WEIGHT
 from workbench.panels.autocorrelation import AutocorrelationPanel
 from workbench.panels.density import DensityPanel
+from workbench.panels.ess import EssPanel
+from workbench.panels.means import MeansPanel
+from workbench.panels.ranks import RanksPanel
+from workbench.panels.rhat import RhatPanel
 from workbench.plots.figure import Bars, Line
 from workbench.scene import Truth
 
@@ -54,3 +59,26 @@ def test_autocorrelation_is_followed_until_it_has_gone(thin, user, scene_of, nor
     assert isinstance(line, Line)
     assert line.y == pytest.approx(0.97 ** (thin * line.x), abs=0.04)
     assert 0.97 ** (thin * line.x[-1]) < 0.06
+
+
+def test_ranks_show_which_chain_lies_above(user, scene_of, normal):
+    values = normal(2, 1000)
+    values[1] += 100
+    panel = user.open(RanksPanel, scene_of(values))
+    for number, side in (1, -1), (2, 1):
+        bars = named(panel, f"chain {number}")
+        assert list(bars.y > bars.base) == list(np.sign(bars.x - 50) == side)
+
+
+def test_running_means_begin_after_the_burn_in(user, scene_of, normal):
+    values = normal(2, 1000)
+    line = named(user.open(MeansPanel, scene_of(values, burn_in=200)), "chain 2")
+    assert line.y == pytest.approx([values[1, 0, 200 : int(iteration)].mean() for iteration in line.x])
+
+
+def test_rhat_and_ess_end_at_the_summarys_figures(user, scene_of, normal):
+    scene = scene_of(lfilter([1], [1, -0.8], normal(4, 1000)), burn_in=100)
+    figures, _ = describe(scene.kept.series("x"))
+    rhat, ess = user.open(RhatPanel, scene), user.open(EssPanel, scene)
+    ends = [line.y[-1] for line in (named(rhat, "all chains"), named(ess, "bulk"), named(ess, "tail"))]
+    assert ends == pytest.approx([figures.rhat, figures.ess_bulk, figures.ess_tail])

@@ -73,7 +73,8 @@ def test_a_panel_that_was_never_shown_exports_a_finished_picture(kind, qtbot, sc
         panel.paint_onto(painter, QRectF(0, 0, 600, 400), scene)
     panel.shut_down()
     assert image.pixelColor(1199, 799).name() == DARK.base
-    assert has_colour(image, DARK.chain_colour(2)) or has_colour(image, DARK.accent)
+    assert has_colour(image, DARK.chain_colour(2)) or kind.title in ("R-hat", "ESS")
+    assert has_colour(image, DARK.text)
     assert "&lt;b&gt;x&lt;/b&gt;" in (tmp_path / "panel.svg").read_text(encoding="utf-8")
     assert set(threading.enumerate()) <= before
 

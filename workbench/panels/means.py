@@ -1,0 +1,45 @@
+"""Each chain's running mean, with its error band."""
+
+import numpy as np
+
+from workbench.plots.figure import Band, Chart, Key, Line, Mark, Scale
+from workbench.plots.panel import Panel
+from workbench.plots.plotter import EachVariable, Request
+from workbench.plots.spans import Span, extent, union
+
+_MOST_BANDS = 8
+_ROUNDING = 1e-13  # means that differ by less than this share differ only by the rounding of their sums
+
+
+class Means(EachVariable):
+    def legend(self, request: Request) -> list[Key]:
+        return request.caveat + [Key("band", "± 2 standard errors")] * (len(request.chains) <= _MOST_BANDS)
+
+    def chart(self, request: Request, name: str, width: int) -> Chart:
+        from samplers.diagnostics import running_means
+
+        label, draws = f"mean of {name}", request.counted_draws
+        curves = dict(zip(draws.chains, running_means(draws, name, max(width // 2, 10)), strict=True))
+        bands: list[Mark] = []
+        lines: list[Mark] = []
+        spans = []
+        for chain in request.counted:
+            curve, colour = curves[chain], request.colour(chain)
+            low, high = curve.mean - 2 * curve.error, curve.mean + 2 * curve.error
+            settled = len(curve.mean) // 8  # the first few means are wild, and would flatten the rest
+            spans += [extent(curve.mean[settled:]), extent(low[2 * settled :]), extent(high[2 * settled :])]
+            if len(curves) <= _MOST_BANDS:
+                bands.append(Band(curve.iterations, low, high, colour, 0.22 / np.sqrt(len(curves))))
+            lines.append(Line(curve.iterations, curve.mean, colour, request.opacity, 1.5, f"chain {chain.number}"))
+        if (needed := union(spans)) is None:
+            return request.blank("iteration", label, "The mean is not finite")
+        if needed.width < _ROUNDING * abs(needed.low):
+            needed = Span(needed.low, needed.low)
+        return Chart(request.iterations(), Scale(label, self.fit(name, needed)), request.shades(name) + bands + lines)
+
+
+class MeansPanel(Panel):
+    title = "Means"
+    explanation = "Each chain's mean so far. The bands should overlap, and narrow as the draws come in."
+    plotter = Means
+    rest = 10.0
