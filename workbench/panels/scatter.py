@@ -119,8 +119,8 @@ class Scatter(Plotter):
             if len(pairs.x) < _PATH and (start := _start(chain, request.names)):
                 x, y = np.hstack([start[0], x]), np.hstack([start[1], y])
             if slow and len(request.chains) <= 12:
-                for steps, opacity in (_PATH, 0.3), (_PATH // 2, 0.4), (_PATH // 5, 0.8):
-                    paths.append(Line(x[-steps:], y[-steps:], pairs.colour, opacity, 1.4, smooth=True))
+                for steps, opacity, width in (_PATH, 0.45, 1), (_PATH // 2, 0.6, 1), (_PATH // 4, 0.85, 1.7):
+                    paths.append(Line(x[-steps:], y[-steps:], pairs.colour, opacity, width, smooth=width > 1))
             heads.append(Dots(pairs.x[-1:], pairs.y[-1:], pairs.colour, size=11, name=pairs.name, shape="head"))
         return paths + heads if slow or request.running else []
 

@@ -1,6 +1,7 @@
 """Traces: each draw against its iteration, in one row for each variable."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
@@ -18,7 +19,22 @@ from workbench.plots.spans import Span, extent, union
 
 _LOWEST_ROW = 40  # pixels
 _FULL_DETAIL = 8  # chains times rows; more than this are drawn more coarsely
+_WIDEST = 750  # pixels; a wider panel has no more points
 _REACH = 6  # pixels from the edge of the burn-in within which it can be seized
+
+
+class _Detail(NamedTuple):
+    size: int  # draws to a point
+    dotted: bool
+    bold: bool
+
+
+def _detail(draws: float, width: int, lines: int) -> _Detail:
+    """As much as the pixels can show and a frame has time for, with `draws` across `width` pixels on each line."""
+    points = min(width, _WIDEST) / max(1, lines / _FULL_DETAIL) ** 0.7
+    size = 1 if draws <= 1.7 * points else 1 << math.ceil(math.log2(2.2 * draws / points))
+    dotted = width > 4.5 * draws and draws * lines <= 2000
+    return _Detail(size, dotted, dotted and draws * lines <= 420)
 
 
 class _Series:
@@ -51,17 +67,13 @@ class _Series:
         kept = max(self.burnt, self.start), self.stop, 1.0
         return [part for part in (burn_in, kept) if part[0] < part[1]]
 
-    def raw(self, spacing: float) -> list[Mark]:
-        """Every draw, where they are `spacing` pixels apart."""
+    def raw(self, detail: _Detail) -> list[Mark]:
         marks: list[Mark] = []
-        roomy = spacing > 5
         for start, stop, opacity in self.parts(overlap=1):
             x, y = self.iterations(np.arange(start, stop, dtype=float)), self.values[start:stop]
-            marks.append(
-                Line(x, y, self.colour, opacity * (0.9 if spacing > 1.5 else 0.75), 1 + 0.4 * roomy, self.name, roomy)
-            )
-            if roomy or len(self.values) == 1:
-                marks.append(Dots(x, y, self.colour, opacity, 4.0))
+            marks.append(Line(x, y, self.colour, 0.85 * opacity, 1 + 0.4 * detail.bold, self.name, detail.bold))
+            if detail.dotted or len(self.values) == 1:
+                marks.append(Dots(x, y, self.colour, opacity, 3.2 + detail.bold))
         if self.running and len(self.values):
             last = self.iterations(np.array([len(self.values) - 1.0]))
             marks.append(Dots(last, self.values[-1:], self.colour, size=8, shape="head"))
@@ -92,38 +104,34 @@ class Traces(Plotter):
 
     def draw(self, request: Request) -> Figure:
         names = request.names[: max(1, (request.size[1] - layout.HEADER - layout.BOTTOM) // _LOWEST_ROW)]
-        x = request.iterations()
-        view = next((zoom.x for zoom in request.zooms.values() if zoom.x), x.span)
+        view = next((zoom.x for zoom in request.zooms.values() if zoom.x), request.iterations().span)
         width = layout.areas(request.size, 1)[0].width
-        spacing = width * min(chain.step for chain in request.chains) * request.scene.thin / view.width
-        crowding = max(1, len(request.chains) * len(names) / _FULL_DETAIL)
-        size = 1 if spacing > 0.6 * crowding**0.7 else 1 << math.ceil(math.log2(2 * crowding**0.7 / spacing))
-        divergent = self._divergences(request, view, width)
-        charts = tuple(self._row(request, name, x, view, size, spacing, divergent) for name in names)
+        draws = view.width / (min(chain.step for chain in request.chains) * request.scene.thin)
+        detail = _detail(draws, width, len(request.chains) * len(names))
+        charts = tuple(self._row(request, name, view, detail) for name in names)
+        legend = [Key("line", f"mean of every {detail.size:,} draws"), Key("band", "their range")] * (detail.size > 1)
+        if len(divergent := self._divergences(request, view, width)):
+            floor = (request.zooms.get(charts[0].key, Zoom()).y or charts[0].y.span).at(0.06)
+            charts[0].marks.append(Dots(divergent, floor + 0 * divergent, request.theme.error, size=6, shape="cross"))
+            legend.insert(0, Key("cross", "divergence", request.theme.error))
         self._blocks.sweep()
-        legend = [Key("line", f"mean of every {size:,} draws"), Key("band", "their range")] if size > 1 else []
-        legend += [Key("cross", "divergence", request.theme.error)] * bool(len(divergent))
         return Figure(charts, linked=True, legend=tuple(legend))
 
-    def _row(
-        self, request: Request, name: str, x: Scale, view: Span, size: int, gap: float, divergent: Floats
-    ) -> Chart:
+    def _row(self, request: Request, name: str, view: Span, detail: _Detail) -> Chart:
         series = [_Series(request, chain, name, self._blocks, view) for chain in request.chains]
         needed = union(one.extent(one.fitted) for one in series) or union(one.extent(0) for one in series)
         y = Scale(name, self.fit(name, needed or extent(request.starts(name))))
         marks = request.shades(name)
-        if size == 1:
-            marks += [mark for one in series for mark in one.raw(gap)]
+        if detail.size == 1:
+            marks += [mark for one in series for mark in one.raw(detail)]
         else:
-            fill = 0.2 / len(series) ** 0.8 if len(series) <= 8 else 0
-            ranges, means = zip(*(one.summarised(size, fill) for one in series), strict=True)
+            # Short buckets of several chains make outlines so jagged that they fill the band by themselves.
+            filled = len(series) <= 2 or (len(series) <= 8 and detail.size >= 64)
+            fill = filled * 0.2 / len(series) ** 0.8
+            ranges, means = zip(*(one.summarised(detail.size, fill) for one in series), strict=True)
             marks += [mark for some in ranges + means for mark in some]
-        if len(divergent) and name == request.names[0]:
-            floor = (request.zooms.get((x.label, name), Zoom()).y or y.span).at(0.06)
-            marks.append(Dots(divergent, np.full(len(divergent), floor), request.theme.error, size=6, shape="cross"))
-        return Chart(
-            x, y, marks, message="No finite values" if needed is None and view is x.span and request.has_rows else ""
-        )
+        barren = needed is None and any(one.start < one.stop for one in series)
+        return Chart(request.iterations(), y, marks, message="No finite values" * barren)
 
     def _divergences(self, request: Request, view: Span, width: int) -> Floats:
         """Their iterations, with at most one to a pixel."""

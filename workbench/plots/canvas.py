@@ -1,5 +1,6 @@
 """The view that shows a figure, and lets the user zoom, pan and point at it."""
 
+import time
 from collections.abc import Callable
 
 import pyqtgraph as pg
@@ -23,6 +24,7 @@ class Canvas(pg.GraphicsView):
         self.pointer: QPointF | None = None  # where the read-out is
         self.theme = LIGHT
         self.reserved = 0  # pixels at the right of the header that the legend must leave free
+        self.paint_seconds = 0.0
         self._page = 1, 1
         self._spare: list[Plot] = []
         self._paint_handles = paint_handles
@@ -98,7 +100,9 @@ class Canvas(pg.GraphicsView):
             self.show_figure(self.figure)
 
     def drawBackground(self, painter: QPainter, _: QRectF) -> None:
+        began = time.thread_time()
         self._paint_figure(painter)
+        self.paint_seconds = time.thread_time() - began
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         if found := self.read_out():

@@ -17,6 +17,7 @@ from workbench.scene import Scene
 from workbench.theme import Theme
 
 _GRACE = 0.3  # seconds for which the old picture stays when a restart has no draws yet
+_PAINT_SHARE = 0.3  # the most of the GUI thread's time that one panel spends on following the chains
 _CLICK = 4  # pixels that the pointer may move in a click
 
 
@@ -90,7 +91,7 @@ class Panel(QWidget):
         if self._worker.busy or (now < self._held_until and not any(lengths)):
             return
         if settings != self._asked[0] or (now >= self._due and (state != self._asked or self._pending)):
-            self._asked, self._due = state, now + self.period
+            self._asked, self._due = state, now + max(self.period, self.canvas.paint_seconds / _PAINT_SHARE)
             self._worker.submit(partial(_make, self._plotter, self._request(scene, self.size())))
 
     def set_theme(self, theme: Theme) -> None:
