@@ -51,7 +51,7 @@ def follow(
         drift = _with_wild_starts(drift, series, outline)
     if drift and drift.settled is None:
         return drift, None
-    split = _split(outline, drift.settled or 0 if drift else 0, strictness)
+    split = _split(outline, (drift and drift.settled) or 0, strictness)
     if not split and not drift and statistics.rhat > 1.2:
         split = _far_apart(series)
         if not split and _wanders(outline.location):
@@ -161,6 +161,8 @@ def _arrival(values: Floats) -> int | None:
 
 def _split(outline: Outline, start: int, strictness: float) -> Split | None:
     first = math.ceil(start * outline.location.shape[1] / outline.draws)
+    if first > 0.8 * outline.location.shape[1]:
+        return None
     how: Literal["location", "spread"]
     for how in ("location", "spread"):
         blocks = getattr(outline, how)[:, first:]
@@ -194,7 +196,7 @@ def _far_apart(series: Sequence[Floats]) -> Split | None:
 
 
 def _wanders(blocks: Floats) -> bool:
-    """Whether the chains spread as a random walk does: at their early pace, they would cross their range barely once."""
+    """Whether the chains spread as a random walk does: at their pace, they cross their range barely once."""
     lag = max(blocks.shape[1] // 32, 1)
     pace = np.square(blocks[:, lag:] - blocks[:, :-lag]).mean() / lag
-    return bool(pace * blocks.shape[1] < 8 * blocks.var())
+    return bool(pace * blocks.shape[1] < (10 + 8 / len(blocks)) * blocks.var())

@@ -69,6 +69,7 @@ def rank_histograms(kept: Draws, name: str, bins: int = 20) -> RankHistograms:
 def running_means(kept: Draws, name: str, points: int = 500) -> list[RunningMean]:
     """One for each chain, at up to `points` iterations. The error allows for autocorrelation, or for the weights."""
     curves = []
+    curve: tuple[Floats, ...]
     for chain, values in enumerate(kept.series(name)):
         stops = np.unique(np.ceil(np.linspace(0, len(values), min(points, len(values)) + 1)).astype(int))[1:]
         with np.errstate(all="ignore"):

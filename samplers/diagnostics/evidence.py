@@ -56,7 +56,7 @@ def iteration(draws: Draws, name: str, chain: int, rows: Any) -> Any:
     """Of one row, or an array of rows, of `draws.series(name)[chain]`."""
     source = draws.chains[chain]
     if name in draws.sparse:
-        rows = np.flatnonzero(~np.isnan(source.values[draws.columns[name]]))[rows]
+        rows = np.flatnonzero(~np.isnan(source.values[draws.columns[name]])).take(rows, mode="clip")
     return source.iteration(rows)
 
 

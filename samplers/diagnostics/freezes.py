@@ -48,7 +48,6 @@ def _runs_at(values: Floats, value: float) -> tuple[int, float]:
 
 def find_freezes(series: Sequence[Floats]) -> tuple[Freeze, ...]:
     """At most one a chain, of a variable that is not constant."""
-    # One array type, however the store lays out its rows, keeps to one compiled kernel.
     runs = {chain: _longest_run(_plain(values)) for chain, values in enumerate(series) if len(values)}
     # Each chain's longest run is left out of the ordinary ones, so that two frozen chains don't excuse each other.
     total = sum(len(series[chain]) - (stop - start) for chain, (start, stop, _, _) in runs.items())
@@ -66,7 +65,10 @@ def find_freezes(series: Sequence[Floats]) -> tuple[Freeze, ...]:
 
 
 def _plain(values: Floats) -> Floats:
-    return np.require(values, np.float64, ["C", "W"])
+    """numba compiles anew for each layout, and for read-only arrays. A store's rows pass through here uncopied."""
+    view = np.ascontiguousarray(values, dtype=np.float64).view()
+    view.flags.writeable = False
+    return view
 
 
 def _usual_value(freeze: Freeze, series: Sequence[Floats]) -> bool:

@@ -25,7 +25,7 @@ class Kind(NamedTuple):
     markov_only: bool = True
 
 
-_LONGER = "Burn-in cannot mend this. Run longer; if it goes on, check that the target is a proper distribution."
+_LONGER = "No burn-in is enough yet. Run longer; if it goes on, check that the target is a proper distribution."
 _MODES = "Pooled estimates are wrong until the chains cross over. Try tempering, wider steps or other parameters."
 _MORE = "Run about {more:,} more iterations a chain{seconds:time}"
 _WIDER = "Use an instrumental distribution that is centred on the target and has heavier tails."
@@ -47,7 +47,8 @@ KINDS = (
             ),
             "draws": Words(
                 "Some draws are not finite",
-                "{worst} is NaN or infinite in {count:draw} of {chains:chains}, from iteration {start:,}{variables:also}.",
+                "{worst} is NaN or infinite in {count:draw} of {chains:chains}, from iteration {start:,}"
+                "{variables:also}.",
                 "Look for an overflow, a division by zero or missing values.",
             ),
         },
@@ -132,7 +133,8 @@ KINDS = (
         {
             "still": Words(
                 "A chain is stuck",
-                "{leader:Chains} has held {worst} at {value:.4g} since iteration {start:,}{others:too}{variables:also}.",
+                "{leader:Chains} has held {worst} at {value:.4g} since iteration {start:,}{others:too}"
+                "{variables:also}.",
                 "Restart from another point. If it sticks again, look at the target there, or take smaller steps.",
             ),
             "over": Words(
@@ -201,7 +203,7 @@ KINDS = (
             ),
             "rhat": Words(
                 "Mixing is slow",
-                "R-hat of {worst} is still {rhat:.2f}, so its chains have not yet covered the same ground{variables:also}.",
+                "R-hat of {worst} is still {rhat:.2f}, so its chains have yet to mix{variables:also}.",
                 _MORE + ".",
             ),
         },

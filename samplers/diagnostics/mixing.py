@@ -46,7 +46,7 @@ def _centre(rows: Floats, means: Floats) -> tuple[float, float]:
         row = rows[index]
         means[index] = 0.0
         for shift in range(2):  # by the first draw, so that constants and large offsets lose nothing; then by the mean
-            by = (means[index] + _sum(row) / length) - means[index] if shift else row[0]  # rounded as R's mean is
+            by = _sum(row) / length if shift else row[0]
             means[index] += by
             for place in range(length):
                 row[place] -= by

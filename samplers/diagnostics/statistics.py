@@ -108,9 +108,8 @@ def describe(series: Sequence[Floats]) -> tuple[Statistics, Outline | None]:
         halves = np.empty((2 * len(even), shortest // 2))
         tail = _either(min, _quantile_ess(even, cuts[0], halves), _quantile_ess(even, cuts[2], halves))
         if not found.infinities:
-            _split(even, halves)
-            halves *= unit_scale(max(-found.low, found.high))
-            mcse = (sd if equal else _moments(even)[2]) / math.sqrt(Centred(halves).ess())
+            ess = _mean_ess(even, unit_scale(max(-found.low, found.high)), halves)
+            mcse = (sd if equal else _moments(even)[2]) / math.sqrt(ess)
     return Statistics(mean, sd, q5, q50, q95, rhat, bulk, tail, mcse, False, *found[2:]), outline
 
 
@@ -175,6 +174,17 @@ def _quantile(ordered: Floats, p: float, others: list[float]) -> float:
 
 def _quantile_ess(even: Sequence[Floats], cut: float, scratch: Floats) -> float:
     return Centred(np.less_equal(_split(even, scratch), cut, out=scratch)).ess()
+
+
+def _mean_ess(even: Sequence[Floats], scale: float, scratch: Floats) -> float:
+    halves, plain = np.multiply(_split(even, scratch), scale, out=scratch), np.empty((len(scratch), 1))
+    _write_block_means(halves, plain)
+    centred = Centred(halves)
+    # posterior's chain means are plain running sums, whose rounding shows far from zero. Follow it while harmless.
+    between = Centred(plain.reshape(1, -1)).within * len(plain) / (len(plain) - 1)
+    if abs(between - centred.between) < 1e-6 * centred.within:
+        centred.between = between
+    return centred.ess()
 
 
 def _either(choose: Callable[[float, float], float], one: float, other: float) -> float:

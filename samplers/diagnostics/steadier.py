@@ -1,6 +1,7 @@
 """Keeps a live verdict from flickering while its evidence hovers at a threshold."""
 
-from samplers.diagnostics.findings import Verdict
+from samplers.diagnostics.columns import is_sampler_column
+from samplers.diagnostics.findings import ENOUGH_ESS, Verdict
 from samplers.diagnostics.summary import Summary
 from samplers.diagnostics.wording import DETAILS, HEADLINES
 
@@ -21,6 +22,8 @@ class Steadier:
         verdict, draws = summary.verdict, sum(summary.draws)
         if not summary.complete:
             return self._shown or verdict
+        if self._shown and self._shown.status == "no-problems-found" and _barely_short(summary):
+            return self._shown
         if self._shown is None and summary.running:
             self._shown = Verdict("too-early", HEADLINES["too-early"], DETAILS["confirming"])
         if self._shown and summary.running and _gist(verdict) != _gist(self._shown):
@@ -33,6 +36,14 @@ class Steadier:
                 return self._shown
         self._shown, self._differs_since = verdict, None
         return verdict
+
+
+def _barely_short(summary: Summary) -> bool:
+    """An estimate of ESS wavers as it passes the threshold, and a dip back under it is no news."""
+    if not summary.running or summary.verdict.status != "too-early":
+        return False
+    sizes = (row.ess for name, row in summary.variables.items() if not is_sampler_column(name) and row.ess > 0)
+    return 0.7 * ENOUGH_ESS < min(sizes, default=0) < ENOUGH_ESS
 
 
 def _gist(verdict: Verdict) -> tuple[str, frozenset[str]]:
