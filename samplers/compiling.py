@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,7 +31,7 @@ def compiled(function: Function) -> Function:
 
 
 def cached(compiler: Any, function: Callable[..., Any]) -> Any:
-    """Give the cache to a numba dispatcher or C callback that has not compiled `function` yet."""
+    """Give the cache to a numba dispatcher that has not compiled `function` yet."""
     compiler._cache = _Cache(function)
     return compiler
 
@@ -81,7 +82,8 @@ class _Cache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            rtsys.initialize(context)  # numba would set up its whole compiler here, which takes a third of a second
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()

@@ -114,7 +114,8 @@ def _explain(token: Token, expected: set[str], text: str, start: int, source: st
     if "TILDE" in expected:
         return InputError(f"'~' or '<-' is needed after the name on the left, but {found}.", place)
     same_line = not ended and text[text.rfind("\n", 0, at) + 1 : at].strip()
-    if "TIMES" in expected and token.type in ("NAME", "NUMBER", "LPAR") and (same_line or opened is None):
+    after_value = re.search(r"[\w.)\]]\s*$", text[max(at - 80, 0) : at]) and not expected & {"LBRACE", "IN", "MODEL"}
+    if after_value and token.type in ("NAME", "NUMBER", "LPAR") and (same_line or opened is None):
         return InputError(f"An operator or a comma is missing before '{token}'. To multiply, write *.", place)
     if opened is not None and (text[opened] != "{" or ended):
         closer = _CLOSERS[text[opened]]

@@ -1,32 +1,38 @@
 """How compiled code finds its operands and calls the next instruction. All knowledge of LLVM is in this file.
 
 An instruction is a run of 32-bit words: the address of an operation (two words), a number of rows, and each row's
-operands. An operation is compiled to a C function of three addresses: its instruction, the chain's values and the
-chain's generator. It returns the address of the next instruction. Exceptions don't cross such a call.
+operands. An operation is compiled to a function of three addresses: its instruction, the chain's values and the
+chain's generator. It returns the address of the next instruction.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import from_dtype, types
-from numba.core import cgutils
-from numba.core.ccallback import CFunc
+from numba import from_dtype, njit, types
+from numba.core import cgutils, compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, register_jitable
 
 from samplers.compiling import Function, cached
 
 _WORD, _ADDRESS, _FLOAT = ir.IntType(32), ir.IntType(64), ir.DoubleType()
 
+_ADDRESSES = (types.int64,) * 3
+
 TERM = np.dtype([("slot", np.int32), ("weight", np.float64)])
 
 
 def helper(function: Function) -> Function:
-    """Let operations call this function. From Python it runs as it is."""
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    """Let operations call this function. From Python it runs as it is.
+
+    It is always inlined. Left as a symbol, a closure could be confused with its namesake in another cached operation.
+    """
+    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:
@@ -149,11 +155,16 @@ _word_at, _address_at, _number_at = map(_loader, (types.int32, types.int64, type
 
 @intrinsic
 def _call(_: Any, function: Any, code: Any, values: Any, generator: Any) -> Any:
-    def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_ADDRESS, [_ADDRESS] * 3)
-        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        convention = context.call_conv
+        callee = builder.inttoptr(arguments[0], convention.get_function_type(types.int64, _ADDRESSES).as_pointer())
+        callee.args = callee.type.pointee.args
+        status, following = convention.call_function(builder, callee, types.int64, _ADDRESSES, arguments[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return following
 
-    return types.int64(types.int64, types.int64, types.int64, types.int64), emit
+    return types.int64(types.int64, *_ADDRESSES), emit
 
 
 @helper
@@ -179,24 +190,39 @@ def _every_row(code: int, values: int, generator: int) -> int:
 
 
 def compile_operation(body: Callable[..., Any], kinds: Sequence[Kind], returns: bool, name: str, file: str) -> Any:
-    """The C function that runs `body` on each row. A result goes to the slot in the row's first word."""
+    """Compile the function that runs `body` on each row. A result goes to the slot in the row's first word."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        builder.function.attributes.add("optsize")  # most loops here are too short to pay for unrolling
         reader = _Reader(context, builder, *arguments)
         out = reader.slot() if returns else None
         operands = [kind.read(reader, kind.type) for kind in kinds]
         signature = (types.float64 if returns else types.none)(*(kind.type for kind in kinds))
-        result = context.compile_internal(builder, body, signature, operands)
+        result = context.call_internal(builder, _inlined(context, body, signature), signature, operands)
         if returns:
             builder.store(result, builder.inttoptr(out, _FLOAT.as_pointer()))
         return reader.code
 
     # A closure would not cache. A copy with its own globals does, under the operation's name and file.
-    addresses = (types.int64,) * 3
-    apply = intrinsic(lambda _, code, values, generator: (types.int64(*addresses), emit))
+    apply = intrinsic(lambda _, code, values, generator: (types.int64(*_ADDRESSES), emit))
+    name = f"{Path(file).stem}_{name}"
     code = _every_row.__code__.replace(co_filename=file, co_name=name, co_qualname=name)
     entry = FunctionType(code, {**globals(), "_apply": apply})
-    options = {"error_model": "numpy", "forceinline": True}
-    function = cached(CFunc(entry, (addresses, types.int64), locals={}, options=options), entry)
-    function.compile()
-    return function
+    function = cached(njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(entry), entry)
+    return function.get_compile_result(types.int64(*_ADDRESSES))
+
+
+def address_of(compiled: Any) -> int:
+    with global_compiler_lock:
+        return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def _inlined(context: Any, body: Callable[..., Any], signature: Any) -> Any:
+    """Compile `body` into the library that is being built, so that it is only ever optimised as part of its caller."""
+    flags, library = compiler.Flags(), context.active_code_library
+    flags.error_model, flags.nrt, flags.forceinline = "numpy", True, True
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    types_ = signature.args, signature.return_type
+    name = compiler.compile_internal(context.typing_context, context, library, body, *types_, flags, {}).fndesc
+    library.get_function(name.llvm_func_name).linkage = "linkonce_odr"
+    return name

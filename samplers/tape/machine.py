@@ -156,10 +156,10 @@ class Operation:
         kinds = self._kinds or [_kind(annotation) for annotation in annotations.values()]
         return calling.compile_operation(self.body, kinds, returns, self.name, self._file)
 
-    @property
+    @cached_property
     def address(self) -> int:
         """Compiles the operation, or loads it from the cache, on first use."""
-        return int(self._function.address)
+        return calling.address_of(self._function)
 
     def __call__(self, *operands: Any) -> Code:
         """The instruction. A result's slot comes first. Operands that are arrays give it one row for each element."""

@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from samplers.draws import Draws, Floats
+from samplers.tape.flow import ancestors
 from samplers.targets.density import log_density_of
 from samplers.targets.target import Target
 
-_SECONDS = 0.03  # the work allowed for one answer
+_OPERATIONS = 2e7  # the work allowed for one answer
+_SECONDS = 0.05  # the same, for a Python function
 _REACH = 8.0  # grids extend to sinh of this many times the draws' spread, to take in heavy tails and distant modes
 _FEWEST = 40  # points along each variable that is integrated out, below which there is no answer
 
@@ -25,11 +27,11 @@ class Quadrature:
     @cached_property
     def _budget(self) -> float:
         """How many points can be evaluated for one answer."""
-        probe = np.full((32 if self._target.python else 2000, len(self._target.names)), 0.5)
-        self._log_density(probe[:1])
+        if not self._target.python:
+            return _OPERATIONS / (10 + len(ancestors(self._target.graph, [self._target.log_density])))
         began = time.thread_time()
-        self._log_density(probe)
-        return min(_SECONDS * len(probe) / max(time.thread_time() - began, 1e-6), 2e6)
+        self._log_density(np.full((32, len(self._target.names)), 0.5))
+        return 32 * _SECONDS / max(time.thread_time() - began, 1e-4)
 
     def marginal(self, name: str, grid: Floats, draws: Draws) -> Floats | None:
         """The normalised density of one variable on a grid, or its probabilities if it is a count."""
@@ -76,11 +78,13 @@ class Quadrature:
         series = draws.series(name) if name in draws.columns else []
         sample = np.concatenate([[], *(each[len(each) // 2 :: len(each) // 1000 + 1] for each in series)])
         sample = sample[np.isfinite(sample)]
-        low, centre, high = np.quantile(sample, [0.1, 0.5, 0.9]) if len(sample) else (-1, 0, 1)
+        least, low, centre, high, most = np.quantile(sample if len(sample) else [-2, 2], [0.01, 0.1, 0.5, 0.9, 0.99])
         if self._is_whole(name):
             stride = math.ceil(8 * (high - low + 1) / size)
             points = np.rint(centre) + stride * (np.arange(size) - size // 2)
             return points, np.full(size, float(stride))
         reach = min(_REACH, 2 + size / 150)
-        points = centre + ((high - low) / 3 or 1.0) * np.sinh(np.linspace(-reach, reach, size))
+        wide = centre + ((high - low) / 3 or 1.0) * np.sinh(np.linspace(-reach, reach, size // 2))
+        margin = (most - least) / 10  # an even grid resolves the edges of a bounded variable
+        points = np.sort(np.append(wide, np.linspace(least - margin, most + margin, size // 2)))
         return points, np.gradient(points)

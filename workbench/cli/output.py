@@ -68,7 +68,9 @@ class Output:
         from samplers.diagnostics import as_json, as_text
 
         table = as_json(summary)
-        click.echo(json.dumps({**table, **facts}, allow_nan=False) if self.as_json else f"{heading}\n\n{as_text(summary)}")
+        click.echo(
+            json.dumps({**table, **facts}, allow_nan=False) if self.as_json else f"{heading}\n\n{as_text(summary)}"
+        )
         return 3 if self.strict and table["verdict"]["status"] != "no-problems-found" else 0
 
 

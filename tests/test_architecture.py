@@ -1,0 +1,51 @@
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SOURCES = sorted(path for package in ("samplers", "workbench") for path in (ROOT / package).rglob("*.py"))
+
+# Each part of `samplers` may import only those before it in its line, and the base.
+BASE = ["errors", "resources", "draws", "compiling", "store"]
+ENGINE = [
+    "language",
+    "tape",
+    "distributions",
+    "targets",
+    "steps",
+    "kernel",
+    "drawing",
+    "markov",
+    "independent",
+    "models",
+    "methods",
+    "running",
+]
+TOP = ["project", "lessons", "overrides", "saving", "library", "warming", "__init__"]
+LINES = [[*BASE, "diagnostics"], [*BASE, "formats"], [*BASE, *ENGINE], [*BASE, "diagnostics", "formats", *ENGINE, *TOP]]
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in SOURCES if path.is_relative_to(ROOT / "samplers")], ids=lambda path: path.stem
+)
+def test_imports_point_one_way(path):
+    part = path.relative_to(ROOT).parts[1].removesuffix(".py")
+    line = next(line for line in LINES if part in line)
+    for package, inner, *_ in (f"{name}.".split(".") for name in imported(path)):
+        assert package not in ("workbench", "PySide6", "pyqtgraph")
+        assert package != "samplers" or inner in line[: line.index(part) + 1]
+
+
+def test_the_product_never_says_converged():
+    texts = [*SOURCES, *(ROOT / "resources").rglob("*.toml")]
+    assert [path.name for path in texts if re.search(r"\bconverged\b", path.read_text(encoding="utf-8"), re.I)] == []
