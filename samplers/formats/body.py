@@ -14,6 +14,7 @@ from samplers.formats.part import Part
 from samplers.formats.spelling import NUMBER, TEXT
 from samplers.formats.track import Track
 
+_LONG = 2**21  # rows. Spare room costs no memory, but only once columns are several huge pages long
 _DISORDERED = (
     "the iteration numbers keep repeating or going back. Sort the rows by iteration. "
     "If they hold several chains, give the column that tells them apart the name `chain`."
@@ -44,14 +45,13 @@ class Body:
         values, column = self._columns.values(rows), self._columns.iteration
         iterations = None if column is None else self._columns.counter(rows, column)
         groups = self._groups(rows)
-        if self.layout.chain is not None and len(groups) == 1:  # one chain of who knows how many
+        if self.layout.chain is not None and len(groups) == 1 and expected < _LONG:  # other chains may follow
             expected = 0
         for label, picked in groups:
             if label not in self._open:
                 self._begin(label, int(1.1 * expected / len(groups)))
-            self._extend(
-                label, None if iterations is None else iterations[picked], values[:, picked], rows.lines[picked]
-            )
+            own = self._counted(label, len(rows.lines[picked])) if iterations is None else iterations[picked]
+            self._extend(label, own, values[:, picked], rows.lines[picked])
         self.rows += len(rows)
 
     def _without_headings(self, rows: Rows) -> Rows:
@@ -60,9 +60,8 @@ class Body:
             return rows
         numberless, words = ~np.any(rows.kinds == NUMBER, axis=1), np.mean(rows.kinds >= TEXT, axis=1)
         wordy = numberless & (words > 0.5)
-        units = (
-            numberless & (rows.lines == self._header.lines + 1) & ((words > 0) | (self.layout.iteration is not None))
-        )
+        numbered = self.layout.iteration is not None
+        units = numberless & (rows.lines == self._header.lines + 1) & ((words > 0) | numbered)
         for row in np.flatnonzero(wordy & ~units).tolist():
             if tuple(rows.text(row, column) for column in range(rows.values.shape[1])) != self._header.names:
                 raise LineError(self._header.path, rows.lines[row], "here are words, where a row of numbers should be.")
@@ -76,20 +75,18 @@ class Body:
         column = self.layout.chain
         if column is None:
             return [(1, slice(None))]
-        labels = rows.values[:, column]
+        labels = numbers = rows.values[:, column]
         if np.all(labels == labels[0]):
             return [(labels[0], slice(None))]
         if np.isnan(labels).any():
-            labels = rows.texts(column).to_numpy()
-            if np.any(blank := labels == ""):
-                raise LineError(
-                    self._header.path, rows.lines[blank.argmax()], "the row does not say which chain it is in."
-                )
+            texts = rows.texts(column)
+            if len(blank := rows.lines[(texts == "").to_numpy()]):
+                raise LineError(self._header.path, blank[0], "the row does not say which chain it is in.")
+            labels = texts.rank("dense").to_numpy()
         order = np.argsort(labels, kind="stable")
         groups = np.split(order, np.flatnonzero(labels[order][1:] != labels[order][:-1]) + 1)
-        require_room(self._header.path, len(groups), 1, 0)
-        numbers = rows.values[:, column]
-        return [(labels[g[0]] if np.isnan(numbers[g[0]]) else numbers[g[0]], g) for g in sorted(groups, key=min)]
+        groups.sort(key=lambda group: group[0])
+        return [(rows.text(g[0], column) if np.isnan(numbers[g[0]]) else numbers[g[0]], g) for g in groups]
 
     def _begin(self, label: float | str, capacity: int = 0) -> None:
         require_room(self._header.path, len(self._tracks) + 1, 1, 0)
@@ -97,10 +94,11 @@ class Body:
         self._open[label] = Track(len(self._columns.names), max(capacity, last))
         self._tracks.append((label, self._open[label]))
 
-    def _extend(self, label: float | str, iterations: Floats | None, values: Floats, lines: np.ndarray) -> None:
-        if iterations is None:
-            done = len(self._open[label])
-            iterations = (1 + self.layout.thin * np.arange(done, done + len(lines))).astype(np.float64)
+    def _counted(self, label: float | str, rows: int) -> Floats:
+        """The next iterations of a chain whose file does not give them."""
+        return 1 + self.layout.thin * (len(self._open[label]) + np.arange(rows, dtype=np.float64))
+
+    def _extend(self, label: float | str, iterations: Floats, values: Floats, lines: np.ndarray) -> None:
         turns = np.flatnonzero(np.diff(iterations) <= 0) + 1
         if len(turns) > max(3, len(iterations) // 10):
             raise LineError(self._header.path, lines[turns[0]], _DISORDERED)

@@ -1,7 +1,7 @@
 """Lines of separated values, as arrays.
 
-A narrow block of nothing but plain numbers goes straight through polars. Any other is read as one long column of
-text cells. So 20,000 columns cost no more than 10, no column's type is guessed, and a short row is seen, not padded.
+polars reads a narrow, regular block by column. Any other is read as one long column of text cells. So 20,000 columns
+cost no more than 10, no column's type is guessed, and a short row is seen, not padded.
 """
 
 import re
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 COMMENT = re.compile(rf"(?!(?i:{SPREADSHEET_ERROR}))(?:#|```).*")
 _COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}")  # far quicker to search for than ^
 _LINE_END = "-0e-00"  # a cell that stands for one. It is a number, so that it needs no special reading
-_NARROW = 500
+_NARROW = 500  # columns
+
+Split = tuple["pl.Series", NDArray[np.int64], NDArray[np.int64]]  # every cell, and where each line's start and end
 
 
 class LineError(InputError):
@@ -37,20 +39,22 @@ class Rows:
     values: Floats  # (rows, width)
     kinds: NDArray[np.uint8]  # (rows, width)
     lines: NDArray[np.int64]  # each row's line in the file
-    starts: NDArray[np.int64]  # each row's first cell in `cells`
-    cells: Callable[[], "pl.Series"]
+    places: NDArray[np.int64]  # and in the block
+    split: Callable[[], Split]
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Rows":
-        return Rows(self.values[rows], self.kinds[rows], self.lines[rows], self.starts[rows], self.cells)
+        return Rows(self.values[rows], self.kinds[rows], self.lines[rows], self.places[rows], self.split)
 
     def text(self, row: int, column: int) -> str:
-        return str(self.cells()[int(self.starts[row] + column)]).strip()
+        cells, starts, _ = self.split()
+        return str(cells[int(starts[self.places[row]] + column)]).strip()
 
     def texts(self, column: int) -> "pl.Series":
-        return self.cells().gather(self.starts + column).str.strip_chars()
+        cells, starts, _ = self.split()
+        return cells.gather(starts[self.places] + column).str.strip_chars()
 
 
 class CellReader:
@@ -59,57 +63,75 @@ class CellReader:
     def __init__(self, path: Path, separator: str, width: int, line: int = 1) -> None:
         self._path, self._separator, self._width = path, separator, width
         self._spelling = Spelling(separator)
-        self._plain = True  # whether the last block was, and so the next is likely to be
+        self._odd: list[int] = []  # the columns in which the last block had more than numbers
+        self._spare = 0  # the empty cells at the end of its rows
         self.line = line  # of the next block
 
     def read(self, block: str) -> Rows:
-        worth_trying = self._plain and self._width <= _NARROW and self._spelling.decimal != "," and "#" not in block
-        return (self._read_plain(block) if worth_trying else None) or self._read_any(block)
+        block = self._tidied(block)
+        return self._read_by_column(block) or self._read_by_cell(block)
 
-    def _read_plain(self, block: str) -> Rows | None:
+    def _tidied(self, block: str) -> str:
+        if "#" in block or "`" in block:
+            block = _COMMENT_LINE.sub("\n", f"\n{block}")[1:]
+        return _single_spaced(block) if self._separator == " " else block
+
+    def _read_by_column(self, block: str) -> Rows | None:
+        """The rows, if the block is like the last one, and has no empty cell that might be a short row's padding."""
         import polars as pl
 
-        schema = {f"column_{column}": pl.Float64 for column in range(self._width)}
+        commas, width = self._spelling.decimal == ",", self._width + self._spare
+        if width > _NARROW or block[0] == "\n" or (commas and "." in block):
+            return None
+        schema = {f"column_{column}": pl.String if column in self._odd else pl.Float64 for column in range(width)}
         try:
-            table = pl.read_csv(block.encode(), has_header=False, separator=self._separator, schema=schema)
+            table = pl.read_csv(
+                block.encode(), has_header=False, separator=self._separator, schema=schema, decimal_comma=commas
+            )
         except pl.exceptions.PolarsError:
             return None
-        if block[0] == "\n" or not table.height or any(table.null_count().row(0)):
+        if table.null_count().row(0) != (0,) * self._width + (table.height,) * self._spare:
             return None
-        rows, kinds = np.arange(table.height), np.zeros(table.shape, np.uint8)
-        lines, self.line = self.line + rows, self.line + table.height
-        return Rows(table.to_numpy(), kinds, lines, rows * (self._width + 1), cache(lambda: self._split(block)[0]))
+        if '"' in block and table.height != block.count("\n"):
+            return None
+        values = np.empty((self._width, table.height))
+        kinds = np.zeros(values.shape, np.uint8)
+        for column, cells in enumerate(table.get_columns()[: self._width]):
+            if column in self._odd:
+                values[column], kinds[column] = self._spelling.read(cells)
+            else:
+                values[column] = cells.to_numpy()
+        if self._odd and np.any(np.all(kinds == EMPTY, axis=0)):
+            return None
+        places = np.arange(table.height)
+        lines, self.line = self.line + places, self.line + table.height
+        return Rows(values.T, kinds.T, lines, places, cache(lambda: self._split(block)))
 
-    def _read_any(self, block: str) -> Rows:
-        cells, ends = self._split(block)
+    def _read_by_cell(self, block: str) -> Rows:
+        cells, starts, ends = self._split(block)
         values, kinds = self._spelling.read(cells)
-        starts = np.concatenate([[0], ends[:-1] + 1])
-        lines = self.line + np.arange(len(ends))
-        used = self._rows_in_use(kinds, starts, ends)
-        picks = starts[used, None] + np.arange(self._width)
-        rows = Rows(values[picks], kinds[picks], lines[used], starts[used], lambda: cells)
+        places = np.flatnonzero(self._rows_in_use(kinds, starts, ends))
+        picks = starts[places, None] + np.arange(self._width)
+        rows = Rows(values[picks], kinds[picks], self.line + places, places, lambda: (cells, starts, ends))
         self.line += len(ends)
-        self._plain = not rows.kinds.any() and bool(np.all((ends - starts)[used] == self._width))
+        if len(rows):
+            self._odd = np.flatnonzero(rows.kinds.any(axis=0)).tolist()
+            self._spare = int((ends - starts)[places[-1]]) - self._width
         return rows
 
     def is_complete(self, line: str) -> bool:
         """Whether a last line that lacks its line end has every value."""
         try:
-            cells, _ = self._split(line + "\n")
+            cells, _, _ = self._split(self._tidied(line + "\n"))
         except InputError:
             return False
         kinds = self._spelling.read(cells)[1][:-1]
         closed = line.endswith('"') or len(kinds) > self._width
         return len(kinds) >= self._width and (closed or kinds[-1] == NUMBER or cells[-2].isalpha())
 
-    def _split(self, block: str) -> tuple["pl.Series", NDArray[np.int64]]:
-        """Every cell, with one more after each line, and where those are."""
+    def _split(self, block: str) -> Split:
         import polars as pl
 
-        if "#" in block or "`" in block:
-            block = _COMMENT_LINE.sub("\n", f"\n{block}")[1:]
-        if self._separator == " ":
-            block = _single_spaced(block)
         content, separator = block.encode(), self._separator
         marked = content.replace(b"\n", f"{separator}{_LINE_END}{separator}".encode())
         try:
@@ -126,7 +148,7 @@ class CellReader:
         ends = (cells == _LINE_END).arg_true().to_numpy().astype(np.int64)
         if len(ends) * (len(_LINE_END) + 1) != len(marked) - len(content):
             raise self._unreadable(block)
-        return cells, ends
+        return cells, np.concatenate([[0], ends[:-1] + 1]), ends
 
     def _unreadable(self, block: str) -> InputError:
         lines = block.split("\n")

@@ -75,6 +75,10 @@ class Spelling:
     def _read_unusual(self, cells: "pl.Series") -> tuple[Floats, NDArray[np.uint8]]:
         import polars as pl
 
+        if len(distinct := cells.unique()) < len(cells):  # most are repeats, of NA or of a label
+            values, kinds = self._read_unusual(distinct)
+            places = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
+            return values[places], kinds[places]
         cell, mark = pl.col("cell"), self.decimal or "."
         thousands = {".": rf"(?:,|{_SPACES})", ",": rf"(?:\.|{_SPACES})", None: _SPACES}[self.decimal]
         grouped = cell.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{mark}]\d*)?$")

@@ -34,6 +34,8 @@ class Tail:
         """Whole new lines, a block at a time, each ending in "\\n". May raise `Rewritten`."""
         with reading(self.path) as file:
             self._check(os.fstat(file.fileno()), file.read(len(self._first)))
+            if self.size - self.offset > BLOCK_BYTES:
+                bytes(31 * 2**20)  # having freed this, glibc reuses the blocks' memory, which saves a third of the time
             while self.offset < self.size:
                 file.seek(self.offset - len(self._last))  # the overlap shows a rewrite, even one made just now
                 content = file.read(len(self._last) + min(BLOCK_BYTES, self.size - self.offset))

@@ -157,3 +157,12 @@ def test_a_damaged_table_opens_or_is_refused(tmp_path_factory, text, at, cut, in
         assert all(len(chain.values) == len(draws.names) for chain in draws.chains)
         return
     assert path.name in message
+
+
+@pytest.mark.parametrize("row", ["{n}\t{n}.5\tab\t\n", "{n};{n},5;NA\n", '"{n}",{n}.5,"a, b"\n', " {n}   {n}.5  x \n"])
+def test_later_blocks_read_as_the_first_does(saved, small_blocks, row):
+    header = re.sub(r"\{n\}", "iter", re.sub(r"\{n\}[.,]5", "x", row)).replace("NA", "y").replace(" x \n", "y\n")
+    text = header + "".join(row.format(n=n) for n in range(1, 200))
+    assert read_chains(saved(text)).draws["x"][0].tolist() == [n + 0.5 for n in range(1, 200)]
+    with pytest.raises(InputError, match="line 201: the table has 3 columns"):
+        read_chains(saved(text + re.sub(r"(?<=5)\W+(ab|NA|a, b|x).*", "", row.format(n=200)) + row.format(n=201)))
