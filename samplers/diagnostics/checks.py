@@ -12,6 +12,7 @@ from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_PARETO_K, Action
 from samplers.draws import LOG_WEIGHT, Chain
 
 _FEWEST_WHILE_RUNNING = 2000  # draws of a chain before a run that is still going can be called slow
+_FEWEST_TO_DRIFT = 200  # while running
 _FEWEST_TO_WANDER = 500  # in a short enough stretch, any chain looks like a random walk
 _CLEARLY_HIGH_RHAT = 1.05
 
@@ -142,7 +143,7 @@ def drift(evidence: Evidence) -> Iterator[Fault]:
     drifts = {name: signs.drift for name, signs in evidence.variables.items() if signs.drift}
     if evidence.shortest < (_FEWEST_WHILE_RUNNING if evidence.running else _FEWEST_TO_WANDER):
         drifts = {name: found for name, found in drifts.items() if found.how != "wandering"}
-    if not drifts:
+    if not drifts or (evidence.running and max(map(len, evidence.draws.chains)) < _FEWEST_TO_DRIFT):
         return
     chains = sorted({chain for found in drifts.values() for chain in found.chains})
     first = min(evidence.draws.chains[chain].first for chain in chains)
@@ -157,9 +158,14 @@ def drift(evidence: Evidence) -> Iterator[Fault]:
         yield Fault("transient", names, evidence.numbers(chains), (first, end), {"set-burn-in": end})
         return
     names = (*evidence.worst_first([name for name in drifts if name not in ends]), *ends)
+    worst = drifts[names[0]]
+    if worst.rows:
+        start, end = (evidence.iteration(names[0], worst.chains[0], row) for row in worst.rows)
+        yield Fault(worst.how, names, evidence.numbers(worst.chains), (start, end))
+        return
     last = max(evidence.draws.chains[chain].iteration(len(evidence.draws.chains[chain]) - 1) for chain in chains)
     fixes: dict[Action, int | None] = {"run-more": _rounded_up(last - first + 1)}
-    yield Fault(drifts[names[0]].how, names, evidence.numbers(chains), (first, last), fixes)
+    yield Fault(worst.how, names, evidence.numbers(chains), (first, last), fixes)
 
 
 def disagree(evidence: Evidence) -> Iterator[Fault]:

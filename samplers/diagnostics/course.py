@@ -10,18 +10,19 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from samplers.diagnostics.excursions import sorted_sample, wild_starts, wild_stretch
 from samplers.diagnostics.mixing import Centred
 from samplers.diagnostics.statistics import Outline, Statistics
 from samplers.draws import Floats
 
 _LEAST_SHIFT, _LEAST_GAP = 0.25, 0.15  # in normal scores, so roughly in sds
-_SAMPLE = 2000  # draws of a chain that are enough for a quantile
 
 
 class Drift(NamedTuple):
-    how: Literal["transient", "trend", "spread", "wandering"]
+    how: Literal["transient", "trend", "spread", "wandering", "excursion"]
     chains: tuple[int, ...]  # indices
     settled: int | None = None  # the first row past a transient
+    rows: tuple[int, int] | None = None  # the first and last of an excursion
 
 
 class Split(NamedTuple):
@@ -49,6 +50,8 @@ def follow(
     drift = _drift(outline, strictness, tied)
     if not tied:
         drift = _with_wild_starts(drift, series, outline)
+        if not drift and (wild := wild_stretch(series, statistics)):
+            drift = Drift("excursion", (wild.chain,), rows=(wild.start, wild.stop - 1))
     if drift and drift.settled is None:
         return drift, None
     split = _split(outline, (drift and drift.settled) or 0, strictness)
@@ -69,7 +72,7 @@ def _noise(residuals: Floats, floor: float) -> _Noise:
     centred = Centred(residuals)
     time = max(residuals.size / centred.ess(), 1.0) if centred.within > 0 else 1.0
     shrinkage = max(1 - 4 * time / residuals.shape[1], 0.1)  # what fitting each chain's own level took out
-    return _Noise(max(centred.within * time / shrinkage, floor), residuals.size * shrinkage / (2 * time))
+    return _Noise(max(centred.within * time / shrinkage, floor), residuals.size * shrinkage**2 / (3 * time - 1))
 
 
 def _roughness(blocks: Floats) -> Floats:
@@ -78,6 +81,8 @@ def _roughness(blocks: Floats) -> Floats:
 
 
 def _drift(outline: Outline, strictness: float, tied: bool) -> Drift | None:
+    if chains := _one_way(outline.location):
+        return Drift("trend", chains)
     for blocks in (outline.location, outline.spread):
         if found := _changing(blocks, strictness, tied):
             chains, variance = found
@@ -88,14 +93,16 @@ def _drift(outline: Outline, strictness: float, tied: bool) -> Drift | None:
     return None
 
 
+def _one_way(blocks: Floats) -> tuple[int, ...]:
+    """The chains that only ever rise, or only fall. So smooth a drift leaves no noise to test it against."""
+    marks = blocks[:, np.arange(33) * (blocks.shape[1] - 1) // 32]
+    return tuple(np.flatnonzero(np.abs(np.sign(marks[:, 1:] - marks[:, :-1]).sum(axis=1)) >= 30).tolist())
+
+
 def _changing(blocks: Floats, strictness: float, tied: bool) -> tuple[tuple[int, ...], float] | None:
     """The chains whose mean before some block differs from their mean after it, and the noise's variance."""
     chains, count = blocks.shape
-    rows = np.vstack([blocks, blocks.sum(axis=0) / chains])  # a drift that all share shows best in their average
-    sums = rows.cumsum(axis=1)
-    before = np.arange(count // 4 if tied else 1, count - count // (4 if tied else 16))
-    shifts = sums[:, before - 1] / before - (sums[:, -1:] - sums[:, before - 1]) / (count - before)
-    scores = (shifts * shifts * (np.abs(shifts) > _LEAST_SHIFT) * (before * (count - before) / count)).max(axis=1)
+    scores = _largest_shifts(np.vstack([blocks, blocks.sum(axis=0) / chains]), tied)  # a shared drift shows best in all
     roughness = _roughness(blocks)
     floor = float(roughness.sum()) / chains
     if not scores.any() or floor == 0:
@@ -113,6 +120,18 @@ def _changing(blocks: Floats, strictness: float, tied: bool) -> tuple[tuple[int,
     return tuple(np.flatnonzero(involved).tolist()) if beyond[:-1].any() else tuple(range(chains)), noise.variance
 
 
+def _largest_shifts(blocks: Floats, tied: bool) -> Floats:
+    """For each row, the largest squared difference between its means before and after a block, per unit variance."""
+    count, sums = blocks.shape[1], blocks.cumsum(axis=1)
+    total = sums[:, -1:]
+    before = np.arange(count // 4 if tied else 1, count - count // (4 if tied else 16))
+    shifts = sums[:, before - 1] / before - (total - sums[:, before - 1]) / (count - before)
+    end = np.minimum(np.minimum(before, count - before), count // 8)
+    lasting = (sums[:, end - 1] - total + sums[:, -end - 1]) / end  # a detour in mid-run leaves the two ends alike
+    counted = (np.abs(shifts) > _LEAST_SHIFT) & (lasting * shifts > shifts * shifts / 2)
+    return (counted * shifts * shifts * (before * (count - before) / count)).max(axis=1)
+
+
 def _settling(blocks: Floats, variance: float) -> int | None:
     """The block at which a transient ends, by White's marginal standard error rule; None if it does not end."""
     chains, count = blocks.shape
@@ -126,37 +145,20 @@ def _settling(blocks: Floats, variance: float) -> int | None:
             break
         trend_left = remaining[end] - np.square(_detrended(blocks[:, end:])).sum()
         gain = straight - np.square(_detrended(blocks[:, :end])).sum() - remaining[end]
-        if trend_left < variance * (6 + 2.5 * chains) and gain > variance * (6 + 2.5 * chains):
+        if trend_left < min(variance * (12 + 3 * chains), remaining[end] / 2) and gain > variance * (6 + 2.5 * chains):
             return end
     return None
 
 
 def _with_wild_starts(drift: Drift | None, series: Sequence[Floats], outline: Outline) -> Drift | None:
-    """Ranks hide a few draws that are very far out, and blocks blur where they end. The raw draws show both."""
-    arrivals = {chain: row for chain, values in enumerate(series) if (row := _arrival(values))}
+    """Blocks blur where a short transient ends, so if the raw draws show that too, theirs is the better answer."""
+    arrivals = {start.chain: start.stop for start in wild_starts(series)}
     if not arrivals or (drift and drift.settled is None):
         return drift
     settled = max(arrivals.values())
     if drift and drift.settled and drift.settled > settled + 3 * outline.draws / outline.location.shape[1]:
         settled = drift.settled
     return Drift("transient", tuple(sorted({*arrivals, *(drift.chains if drift else ())})), settled)
-
-
-def _arrival(values: Floats) -> int | None:
-    """If the chain starts far beyond the reach of its later tails: the row at which it first gets to its centre."""
-    late = np.sort(values[len(values) // 2 :: len(values) // _SAMPLE + 1])
-    centre, low, high = late[len(late) // 2], late[0], late[-1]
-    offset = values[0] - centre
-    if not abs(offset) > 2.5 * max(high - centre, centre - low):
-        return None
-    distances = np.sort(np.abs(late - centre))
-    inner, outer = distances[int(0.75 * len(late))], distances[int(0.98 * len(late))]
-    growth = outer / inner if inner > 0 else math.inf  # 2 for normal tails, 13 for Cauchy's
-    if not abs(offset) > outer * min(growth, 1e3) ** min(growth + 30 / math.sqrt(len(late)), 7) > 0:
-        return None
-    early = values[: len(values) * 3 // 4]
-    arrived = early <= centre if offset > 0 else early >= centre
-    return int(arrived.argmax()) or None
 
 
 def _split(outline: Outline, start: int, strictness: float) -> Split | None:
@@ -187,7 +189,7 @@ def _groups(levels: Floats, gap: float) -> tuple[tuple[int, ...], ...]:
 
 def _far_apart(series: Sequence[Floats]) -> Split | None:
     """Ranks close the gap between modes, so slow chains in distant modes must be told by their raw values."""
-    samples = [np.sort(values[:: len(values) // _SAMPLE + 1]) for values in series]
+    samples = [sorted_sample(values) for values in series]
     centres = np.array([sample[len(sample) // 2] for sample in samples])
     gap = 1.5 * max(sample[-1 - len(sample) // 20] - sample[len(sample) // 20] for sample in samples)
     if len(series) > 1 and np.diff(np.sort(centres)).max() > gap:

@@ -165,6 +165,12 @@ KINDS = (
                 "In {chains:chains}, the spread of {variables:names} changes during the run and has not settled.",
                 _LONGER,
             ),
+            "excursion": Words(
+                "A wild excursion",
+                "{chains:Chains} took {worst} far beyond all its other draws from iteration {start:,} to {end:,}, "
+                "which distorts the mean and sd{variables:also}.",
+                "Look at the target there. It may be a numerical fault, or a region that the chains seldom reach.",
+            ),
             "wandering": Words(
                 "Wandering without settling",
                 "In {chains:chains}, {variables:names} wandered like a random walk, with no level to return to.",
