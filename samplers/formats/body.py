@@ -28,11 +28,11 @@ class Body:
         self.layout = layout
         self.rows = 0
         self._header = header
-        self._columns = Columns(header, layout, self.reader.read("\n"))  # an empty line, in the header's place
+        self._columns = Columns(header, layout, self.reader.read(b"\n"))  # an empty line, in the header's place
         self._tracks: list[tuple[float | str, Track]] = []  # each with the file's label for it
         self._open: dict[float | str, Track] = {}
 
-    def add(self, block: str, share: float) -> None:
+    def add(self, block: bytes, share: float) -> None:
         """Take in a block of lines. It is `share` of the whole file, which tells how much room the rows will need."""
         rows = self._without_headings(self.reader.read(block))
         if not len(rows):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 COMMENT = re.compile(rf"(?!(?i:{SPREADSHEET_ERROR}))(?:#|```).*")
-_COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}")  # far quicker to search for than ^
+_COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}".encode())  # far quicker to search for than ^
 _LINE_END = "-0e-00"  # a cell that stands for one. It is a number, so that it needs no special reading
 _NARROW = 500  # columns
 
@@ -67,32 +67,30 @@ class CellReader:
         self._spare = 0  # the empty cells at the end of its rows
         self.line = line  # of the next block
 
-    def read(self, block: str) -> Rows:
+    def read(self, block: bytes) -> Rows:
         block = self._tidied(block)
         return self._read_by_column(block) or self._read_by_cell(block)
 
-    def _tidied(self, block: str) -> str:
-        if "#" in block or "`" in block:
-            block = _COMMENT_LINE.sub("\n", f"\n{block}")[1:]
+    def _tidied(self, block: bytes) -> bytes:
+        if b"#" in block or b"`" in block:
+            block = _COMMENT_LINE.sub(b"\n", b"\n" + block)[1:]
         return _single_spaced(block) if self._separator == " " else block
 
-    def _read_by_column(self, block: str) -> Rows | None:
+    def _read_by_column(self, block: bytes) -> Rows | None:
         """The rows, if the block is like the last one, and has no empty cell that might be a short row's padding."""
         import polars as pl
 
         commas, width = self._spelling.decimal == ",", self._width + self._spare
-        if width > _NARROW or block[0] == "\n" or (commas and "." in block):
+        if width > _NARROW or block.startswith(b"\n") or (commas and b"." in block):
             return None
         schema = {f"column_{column}": pl.String if column in self._odd else pl.Float64 for column in range(width)}
         try:
-            table = pl.read_csv(
-                block.encode(), has_header=False, separator=self._separator, schema=schema, decimal_comma=commas
-            )
+            table = pl.read_csv(block, has_header=False, separator=self._separator, schema=schema, decimal_comma=commas)
         except pl.exceptions.PolarsError:
             return None
         if table.null_count().row(0) != (0,) * self._width + (table.height,) * self._spare:
             return None
-        if '"' in block and table.height != block.count("\n"):
+        if b'"' in block and table.height != block.count(b"\n"):
             return None
         values = np.empty((self._width, table.height))
         kinds = np.zeros(values.shape, np.uint8)
@@ -107,7 +105,7 @@ class CellReader:
         lines, self.line = self.line + places, self.line + table.height
         return Rows(values.T, kinds.T, lines, places, cache(lambda: self._split(block)))
 
-    def _read_by_cell(self, block: str) -> Rows:
+    def _read_by_cell(self, block: bytes) -> Rows:
         cells, starts, ends = self._split(block)
         values, kinds = self._spelling.read(cells)
         places = np.flatnonzero(self._rows_in_use(kinds, starts, ends))
@@ -119,39 +117,39 @@ class CellReader:
             self._spare = int((ends - starts)[places[-1]]) - self._width
         return rows
 
-    def is_complete(self, line: str) -> bool:
+    def is_complete(self, line: bytes) -> bool:
         """Whether a last line that lacks its line end has every value."""
         try:
-            cells, _, _ = self._split(self._tidied(line + "\n"))
+            cells, _, _ = self._split(self._tidied(line + b"\n"))
         except InputError:
             return False
         kinds = self._spelling.read(cells)[1][:-1]
-        closed = line.endswith('"') or len(kinds) > self._width
+        closed = line.endswith(b'"') or len(kinds) > self._width
         return len(kinds) >= self._width and (closed or kinds[-1] == NUMBER or cells[-2].isalpha())
 
-    def _split(self, block: str) -> Split:
+    def _split(self, block: bytes) -> Split:
         import polars as pl
 
-        content, separator = block.encode(), self._separator
-        marked = content.replace(b"\n", f"{separator}{_LINE_END}{separator}".encode())
+        separator = self._separator
+        marked = block.replace(b"\n", f"{separator}{_LINE_END}{separator}".encode())
         try:
             cells = pl.read_csv(
                 f"cell{separator}".encode() + marked,
                 eol_char=separator,
                 separator="\n",
-                quote_char='"' if '"' in block else None,
+                quote_char='"' if b'"' in block else None,
                 schema={"cell": pl.String},
                 empty_string_is_null=False,
             )["cell"].fill_null("")
         except pl.exceptions.PolarsError as error:
             raise self._unreadable(block) from error
         ends = (cells == _LINE_END).arg_true().to_numpy().astype(np.int64)
-        if len(ends) * (len(_LINE_END) + 1) != len(marked) - len(content):
+        if len(ends) * (len(_LINE_END) + 1) != len(marked) - len(block):
             raise self._unreadable(block)
         return cells, np.concatenate([[0], ends[:-1] + 1]), ends
 
-    def _unreadable(self, block: str) -> InputError:
-        lines = block.split("\n")
+    def _unreadable(self, block: bytes) -> InputError:
+        lines = block.decode().split("\n")
         suspects = [row for row, line in enumerate(lines) if line.count('"') % 2 or _LINE_END in line]
         row = suspects[0] if suspects else next((row for row, line in enumerate(lines) if '"' in line), 0)
         cause = "it cannot be split into values. Look for a stray quotation mark, or a line break inside a cell."
@@ -169,8 +167,8 @@ class CellReader:
         return used
 
 
-def _single_spaced(block: str) -> str:
-    block = block.replace("\t", " ")
-    while "  " in block:
-        block = block.replace("  ", " ")
-    return block.replace("\n ", "\n").lstrip(" ")
+def _single_spaced(block: bytes) -> bytes:
+    block = block.replace(b"\t", b" ")
+    while b"  " in block:
+        block = block.replace(b"  ", b" ")
+    return block.replace(b"\n ", b"\n").lstrip(b" ")

@@ -90,13 +90,13 @@ def _pairs(path: Path, following: bool, progress: Progress) -> Floats:
     return store.filled
 
 
-def _blocks(tail: Tail, following: bool) -> Iterator[str]:
+def _blocks(tail: Tail, following: bool) -> Iterator[bytes]:
     try:
         yield from tail.blocks()
     except Rewritten:
         raise InputError(f"{tail.path} is being rewritten.") from None
     if tail.unfinished and (tail.idle() or not following):
-        yield tail.unfinished + "\n"
+        yield tail.unfinished + b"\n"
 
 
 def _first_lines(path: Path) -> list[str]:

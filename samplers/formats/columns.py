@@ -27,12 +27,14 @@ class Columns:
         if not set(self.names) - {LOG_WEIGHT}:
             raise InputError(f"{header.path} has no variable with numbers. Its columns are {listed(header.names)}.")
         self._picks = np.array(picks)
+        together = picks == list(range(picks[0], picks[-1] + 1))
+        self._span = slice(picks[0], picks[-1] + 1) if together else self._picks  # a slice copies nothing
         self._missing = np.zeros(len(picks), dtype=np.int64)
         self._first_text = ""
 
     def values(self, rows: Rows) -> Floats:
         """The variables, shaped (columns, rows)."""
-        values = rows.values.T[self._picks]
+        values = rows.values.T[self._span]
         if rows.kinds.any():
             self._inspect(rows, rows.kinds[:, self._picks])
         if (nans := np.isnan(values)).any():

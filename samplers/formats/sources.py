@@ -119,21 +119,21 @@ class _Lines:
         if self._fault:
             raise self._fault
         growing, self._growing = self._growing, True
-        return body.part(self._finish(body) if not growing and has_content(tail.unfinished) else [])
+        return body.part(self._finish(body) if not growing and has_content(tail.unfinished.decode()) else [])
 
-    def _add(self, body: Body, block: str) -> None:
+    def _add(self, body: Body, block: bytes) -> None:
         try:
             body.add(block, min(len(block) / self._tail.size, 1))
         except InputError as error:
             self._fault = error
 
-    def _begin(self, blocks: Iterator[str]) -> Body:
+    def _begin(self, blocks: Iterator[bytes]) -> Body:
         lines: list[str] = []
         for block in blocks:
-            lines += block.split("\n")[:-1]
+            lines += block.decode().split("\n")[:-1]
             if sum(map(has_content, lines[-50:])) >= 6 or self._tail.offset > _LONGEST_PREAMBLE:
                 break
-        last = [self._tail.unfinished] if len(lines) < 6 and self._is_finished() else []
+        last = [self._tail.unfinished.decode()] if len(lines) < 6 and self._is_finished() else []
         header = find_header(self._path, lines + last)
         if header is None and sum(map(has_content, lines)) < 2:
             raise Unready(f"{self._path} {'has no rows of numbers' if self._tail.size else 'is empty'}.")
@@ -141,8 +141,8 @@ class _Lines:
             raise InputError(f"{self._path} is not a chain file: there is no table of numbers near its top.")
         body = Body(header, next(filter(None, (layout(header) for layout in LAYOUTS)), None) or table.layout(header))
         if header.lines > len(lines):
-            self._tail.unfinished = ""
-        self._add(body, "\n".join([*lines[header.lines :], ""]) or "\n")
+            self._tail.unfinished = b""
+        self._add(body, "\n".join([*lines[header.lines :], ""]).encode() or b"\n")
         return body
 
     def _is_finished(self) -> bool:
@@ -156,5 +156,5 @@ class _Lines:
         if body.layout.ends_every_line or not body.reader.is_complete(line):
             return [f"its last line, {body.reader.line}, is cut short, and is left out."]
         self._final = True
-        body.add(line + "\n", 1)
+        body.add(line + b"\n", 1)
         return []

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 NUMBER, EMPTY, MISSING, TEXT, GARBLED = range(5)  # the kinds of cell; a garbled one looks like a number but isn't
 
-SPREADSHEET_ERROR = r"#(?:n/a|nv|[a-z¡¿/0]+[!?])"
+SPREADSHEET_ERROR = r"#(?:n/a|nv|(?:¡|¿)?[a-z/0]+[!?])"
 _MISSING = rf"na|n/a|<na>|null|none|missing|[-.?]|[+-]?(?:nan\(\w*\)|1\.#(?:ind|qnan)0*)|{SPREADSHEET_ERROR}"
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf", "1.#inf": "inf", "-1.#inf": "-inf"}
 _SPACES = r"[\s'’]"

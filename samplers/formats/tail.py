@@ -1,7 +1,6 @@
 """The lines that a text file has gained since it was last read."""
 
 import codecs
-import io
 import os
 import time
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ BLOCK_BYTES = 2**22  # small enough that no step on a block holds the GIL for mo
 LONGEST_LINE = 2**25
 FINISHED_AFTER_SECONDS = 600
 _ANCHOR_BYTES = 4096
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Rewritten(Exception):
@@ -25,24 +25,28 @@ class Tail:
         self.path = path
         self.offset = 0
         self.size = 0
-        self.unfinished = ""  # what follows the last line end
+        self.unfinished = b""  # what follows the last line end
         self._status: os.stat_result | None = None
         self._first = self._last = b""  # the two ends of what has been read
-        self._decoder: io.IncrementalNewlineDecoder | None = None
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self._after_return = False
 
-    def blocks(self) -> Iterator[str]:
-        """Whole new lines, a block at a time, each ending in "\\n". May raise `Rewritten`."""
+    def blocks(self) -> Iterator[bytes]:
+        """Whole new lines in UTF-8, a block at a time, each ending in "\\n". May raise `Rewritten`."""
         with reading(self.path) as file:
             self._check(os.fstat(file.fileno()), file.read(len(self._first)))
             if self.size - self.offset > BLOCK_BYTES:
-                bytes(31 * 2**20)  # having freed this, glibc reuses the blocks' memory, which saves a third of the time
+                bytes(31 * 2**20)  # having freed this, glibc reuses the blocks' memory instead of mapping more
             while self.offset < self.size:
-                file.seek(self.offset - len(self._last))  # the overlap shows a rewrite, even one made just now
-                content = file.read(len(self._last) + min(BLOCK_BYTES, self.size - self.offset))
-                if len(content) <= len(self._last) or not content.startswith(self._last):
+                file.seek(self.offset)
+                content = file.read(min(BLOCK_BYTES, self.size - self.offset))
+                file.seek(self.offset - len(self._last))  # checked afterwards, to catch a rewrite made just now
+                if not content or file.read(len(self._last)) != self._last:
                     raise Rewritten
-                lines = self._decode(content[len(self._last) :])
-                self._first, self._last = self._first or content[:_ANCHOR_BYTES], content[-_ANCHOR_BYTES:]
+                lines = self._whole_lines(self._in_utf8(content))
+                self.offset += len(content)
+                self._first = self._first or content[:_ANCHOR_BYTES]
+                self._last = (self._last + content[-_ANCHOR_BYTES:])[-_ANCHOR_BYTES:]
                 if lines:
                     yield lines
 
@@ -58,19 +62,25 @@ class Tail:
         if edited or status.st_size < before.st_size or status.st_ino != before.st_ino or first != self._first:
             raise Rewritten
 
-    def _decode(self, content: bytes) -> str:
+    def _in_utf8(self, content: bytes) -> bytes:
         if self._decoder is None:
-            decoder = codecs.getincrementaldecoder(encoding_of(content, self.path))(errors="replace")
-            self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
-            text = self._decoder.decode(content).removeprefix("\ufeff")
-        else:
-            text = self.unfinished + self._decoder.decode(content)
-        self.offset += len(content)
-        end = text.rfind("\n") + 1
-        self.unfinished = text[end:]
+            self._decoder = codecs.getincrementaldecoder(encoding_of(content, self.path))(errors="replace")
+        elif content.isascii() and not self._first.startswith(_UTF16_MARKS):
+            return content
+        return self._decoder.decode(content).encode().removeprefix(codecs.BOM_UTF8)
+
+    def _whole_lines(self, text: bytes) -> bytes:
+        if text:  # a Windows line end may be split between two reads
+            after_return, self._after_return = self._after_return, text.endswith(b"\r")
+            text = text.removeprefix(b"\n") if after_return else text
+        if b"\r" in text:
+            text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        end = text.rfind(b"\n") + 1
+        lines = self.unfinished + memoryview(text)[:end] if end else b""
+        self.unfinished = text[end:] if end else self.unfinished + text
         if len(self.unfinished) > LONGEST_LINE:
             raise InputError(f"{self.path} has a line of more than {LONGEST_LINE // 2**20} MB, which is the limit.")
-        return text[:end]
+        return lines
 
 
 def encoding_of(start: bytes, path: Path) -> str:

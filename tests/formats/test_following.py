@@ -44,7 +44,7 @@ def test_only_new_lines_are_read(saved, monkeypatch):
     monkeypatch.setattr(cells.CellReader, "read", lambda self, block: blocks.append(block) or read(self, block))
     assert follower.poll() is None
     append(path, "500,1\n501,2")
-    assert (len(only(follower.poll())), len(before), blocks) == (500, 499, ["500,1\n"])
+    assert (len(only(follower.poll())), len(before), blocks) == (500, 499, [b"500,1\n"])
 
 
 @pytest.mark.parametrize("end", [5, 20, 40])
