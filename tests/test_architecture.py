@@ -24,7 +24,12 @@ ENGINE = [
     "running",
 ]
 TOP = ["project", "lessons", "overrides", "saving", "library", "warming", "__init__"]
-LINES = [[*BASE, "diagnostics"], [*BASE, "formats"], [*BASE, *ENGINE], [*BASE, "diagnostics", "formats", *ENGINE, *TOP]]
+LINES = [
+    [*BASE, "diagnostics"],
+    [*BASE, "formats"],
+    [*BASE, "formats", *ENGINE],
+    [*BASE, "diagnostics", "formats", *ENGINE, *TOP],
+]
 
 
 def imported(path):

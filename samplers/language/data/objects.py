@@ -1,0 +1,121 @@
+"""JSON: an object of numbers and nested arrays, or an array of objects."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from samplers.draws import Floats
+from samplers.errors import InputError, Place
+from samplers.language.data.limits import MOST_NESTING, require_dimensions
+from samplers.language.data.scanner import Scanner
+from samplers.language.data.variables import Data, Entry, collected, values_text
+
+OPENING = re.compile(r"""(?:\[\s*)?\{\s*(?:["“'}]|\w+\s*:)|\[[\s\[]*-?[\d.]+\s*,""")
+_FORMAT = "JSON"
+_WORDS = {"NA": np.nan, "NaN": np.nan, "Inf": np.inf, "+Inf": np.inf, "Infinity": np.inf}  # from jsonlite and Stan
+_WORDS |= {"-Inf": -np.inf, "-Infinity": -np.inf, "inf": np.inf, "+inf": np.inf, "-inf": -np.inf}
+
+
+def _number(digits: str) -> float:
+    """Written in Python so that other threads get their turn while a long array is decoded."""
+    return float(digits)
+
+
+_DECODER = json.JSONDecoder(parse_float=_number, parse_int=_number, object_pairs_hook=tuple)
+
+
+def read(scanner: Scanner) -> list[Data]:
+    """An array of objects is a table's rows."""
+    if scanner.peek() == "{":
+        return [_object(scanner)]
+    place, records = scanner.place(scanner.at), _decoded(scanner)
+    if not all(isinstance(record, tuple) for record in records):
+        raise InputError('These values have no name. Write them as {"y": [1, 2, 3]}.', place)
+    columns: dict[str, list[Any]] = {}
+    for row, record in enumerate(records):
+        for name, value in record:
+            if name not in columns:
+                scanner.count_variables(1, scanner.at)
+                scanner.reserve(len(records), scanner.at)
+                columns[name] = [None] * len(records)
+            columns[name][row] = value
+    return [collected([(name, place, _array(name, place, values)) for name, values in columns.items()], _FORMAT)]
+
+
+def read_sets(scanner: Scanner) -> list[Data]:
+    """An array of objects is one set for each."""
+    if not scanner.accept("["):
+        return read(scanner)
+    sets = [_object(scanner)]
+    while _goes_on(scanner, "]"):
+        sets.append(_object(scanner))
+    return sets
+
+
+def _object(scanner: Scanner) -> Data:
+    entries: list[Entry] = []
+    scanner.count_variables(1, scanner.at)
+    _require(scanner, "{")
+    while (not entries and not scanner.accept("}")) or (entries and _goes_on(scanner, "}")):
+        if scanner.peek() != '"':
+            raise scanner.error(f"A name in straight double quotation marks is needed here, but {scanner.found()}.")
+        start, name = scanner.at, _decoded(scanner)
+        scanner.count_variables(1, start)
+        place = scanner.place(start, scanner.at - start)
+        _require(scanner, ":")
+        entries.append((name, place, _array(name, place, _decoded(scanner))))
+    return collected(entries, _FORMAT)
+
+
+def _require(scanner: Scanner, mark: str) -> None:
+    if not scanner.accept(mark):
+        raise scanner.error(f"'{mark}' is needed here, but {scanner.found()}.")
+
+
+def _goes_on(scanner: Scanner, closer: str) -> bool:
+    comma = scanner.accept(",")
+    if scanner.accept(closer):
+        return False
+    if not comma:
+        raise scanner.error(f"A comma or '{closer}' is needed here, but {scanner.found()}.")
+    return True
+
+
+def _decoded(scanner: Scanner) -> Any:
+    scanner.peek()
+    try:
+        value, scanner.at = _DECODER.raw_decode(scanner.text, scanner.at)
+    except json.JSONDecodeError as error:
+        scanner.at = error.pos
+        hint = " Write null for a missing value." * (error.msg == "Expecting value")
+        raise scanner.error(f"This is not JSON: {error.msg.lower()}, but {scanner.found()}.{hint}") from None
+    except RecursionError:
+        raise scanner.error(f"Brackets are nested more than {MOST_NESTING} deep, which is the limit.") from None
+    return value
+
+
+def _array(name: str, place: Place, value: Any) -> Floats | str:
+    shape: list[int] = []
+    items = [value]
+    while items and isinstance(items[0], list):
+        shape.append(len(items[0]))
+        require_dimensions(len(shape), place)
+        for row, item in enumerate(items):
+            if not isinstance(item, list) or len(item) != shape[-1]:
+                index = ",".join(str(n + 1) for n in np.unravel_index(row, shape[:-1]))
+                has = f"has {values_text(len(item))}" if isinstance(item, list) else "is no array"
+                raise InputError(f"{name}[{index},] {has}, but the first has {shape[-1]}. Pad it with null.", place)
+        items = [inner for item in items for inner in item]
+    items = [_WORDS.get(item, item) if type(item) is str else item for item in items]
+    kinds = {type(item) for item in items if item is not None and item == item}
+    if kinds == {str}:
+        return "text"
+    if kinds - {float, bool}:
+        odd = next(item for item in items if isinstance(item, str | list | tuple))
+        what = (
+            f'the text "{odd[:30]}"' if isinstance(odd, str) else "an array" if isinstance(odd, list) else "an object"
+        )
+        raise InputError(f"{name} has {what} where a number should be.", place)
+    return np.array(items, float).reshape(shape)
