@@ -44,7 +44,7 @@ class Autocorrelations(EachVariable):
             if few and width / lags > 8:
                 marks.append(Dots(x, y, colour, request.opacity))
         lowest = min(-0.1, *(curve.min() for curve in curves if len(curve)))
-        y_span = Span(max(self.fit(name, Span(lowest, 1), 0.06).low, -1.06), 1.06)
+        y_span = Span(max(self.fit(name, Span(lowest, 0.2), 0.15).low, -1.06), 1.06)
         return Chart(Scale(label, Span(0, lags), whole=True), Scale("autocorrelation", y_span), marks)
 
     def _until_gone(self, name: str, series: list[Floats]) -> tuple[int, list[Floats]]:

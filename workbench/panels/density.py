@@ -52,7 +52,7 @@ class Densities(EachVariable):
             return request.blank(name, "density", f"Constant at {bulk.low:.15g}")
         if whole:
             return self._bars(request, name, chains, bulk, truth, width)
-        x = Scale(name, self.fit(name, union([bulk, truth and truth.home]), 0.06))
+        x = Scale(name, self.fit(name, union([bulk, truth and truth.home]), 0.09))
         view = request.zooms.get((name, "density"), Zoom()).x or x.span
         view = view.padded(0.12)  # what lies just out of view is smoothed into it
         curves = self._curves(request, name, chains, view)
@@ -92,9 +92,15 @@ class Densities(EachVariable):
         cell = view.width / _CELLS
         coarsest = math.ulp(max(-view.low, view.high)) / cell  # floats themselves are this far apart
         pooled, count = np.mean(shares, axis=0), sum(map(len, chains))
-        support = _support(pooled, count)
+        shared = _support(pooled, count)
+        supports = [
+            _support(one, len(chain)) if len(chain) >= 2000 else shared
+            for one, chain in zip(shares, chains, strict=True)
+        ]
         widths = [max(_bandwidth(one, len(chain)), coarsest) for one, chain in zip(shares, chains, strict=True)]
-        return [_smooth(one, width, support) / cell for one, width in zip(shares, widths, strict=True)]
+        return [
+            _smooth(one, width, support) / cell for one, width, support in zip(shares, widths, supports, strict=True)
+        ]
 
     def _bars(
         self, request: Request, name: str, chains: list[Chain], bulk: Span, truth: Curve | None, width: int

@@ -20,7 +20,7 @@ from workbench.plots.survey import sample, survey
 from workbench.plots.truth import Contours, Oracle, contours
 
 _PATH = 24  # steps
-_MOST_CELLS = 300_000
+_MOST_CELLS = 500_000
 _MOST_MARKED = 600
 _START = 15  # pixels across
 
@@ -64,13 +64,13 @@ class Scatter(Plotter):
         thinned = [request.thinned(chain) for chain in request.chains]
         x, y, jitter, truth = self._scales(request, thinned)
         zoom, total = request.zooms.get((x.label, y.label), Zoom()), sum(len(rows) for rows, _ in thinned)
-        view = View(zoom.x or x.span, zoom.y or y.span, _cells(request, total), jitter)
+        view = View(zoom.x or x.span, zoom.y or y.span, _cells(request), jitter)
         pairs = [(_pairs(request, rows, request.colour(rows)), burnt) for rows, burnt in thinned]
         marks = self._burn_in.marks([one.part(0, burnt) for one, burnt in pairs], view, total, request.paleness)
         marks += self._kept.marks([one.part(burnt) for one, burnt in pairs], view, total)
         if truth and total > MOST_DOTS / 2:  # the draws would hide the contours
             marks += [
-                Line(ring[:, 0], ring[:, 1], request.theme.text, 0.45) for rings in truth.levels for ring in rings
+                Line(ring[:, 0], ring[:, 1], request.theme.text, 0.38) for rings in truth.levels for ring in rings
             ]
         divergent = self._divergences(request, thinned)
         marks += _highlighted(request) + divergent + self._paths(request, total)
@@ -108,7 +108,8 @@ class Scatter(Plotter):
 
     def _paths(self, request: Request, total: int) -> list[Mark]:
         """Where each chain is now and, if the eye can follow it, the way it came."""
-        slow, self._last = total <= MOST_DOTS or 0 <= request.last - self._last <= _PATH, request.last
+        slow = total <= MOST_DOTS or (request.running and 0 <= request.last - self._last <= _PATH)
+        self._last = request.last
         paths: list[Mark] = []
         heads: list[Mark] = []
         for chain in request.chains:
@@ -139,10 +140,10 @@ class Scatter(Plotter):
         return marks
 
 
-def _cells(request: Request, total: int) -> tuple[int, int]:
-    """A cell is one pixel if there are draws enough to fill such cells, and not too many cells to colour."""
+def _cells(request: Request) -> tuple[int, int]:
+    """A cell is one pixel, unless that makes too many cells to colour."""
     _, _, width, height = layout.areas(request.size, 1)[0]
-    side = 1 if width * height <= min(_MOST_CELLS, 2 * total) else 2
+    side = 1 if width * height <= _MOST_CELLS else 2
     return height // side, width // side
 
 
@@ -181,6 +182,7 @@ class ScatterPanel(Panel):
     title = "Scatter"
     explanation = "The draws of the first two selected variables. The target's contours hold 10 to 99% of its mass."
     plotter = Scatter
+    has_handles = True
     period, rest = 0.0, 3.0
     start_requested = Signal(dict)
     start_moved = Signal(int, dict)
@@ -194,12 +196,15 @@ class ScatterPanel(Panel):
         return names if names[-1:] == (self.figure.charts[0].y.label,) else ()
 
     def _starts(self) -> dict[int, QPointF]:
-        """By chain number. A start that is out of view waits at the border, where it can still be seized."""
+        """By chain number. Unless the user has zoomed, one that is out of view waits at the border, to be seized."""
         if self.scene is None or not (names := self._names()):
             return {}
-        frame = self.canvas.plots[0].frame
+        plot = self.canvas.plots[0]
         starts = {chain.number: _start(chain, names) for chain in self.scene.draws.chains}
-        return {number: self._inside(frame.point(*start)) for number, start in starts.items() if start}
+        points = {number: plot.frame.point(*start) for number, start in starts.items() if start}
+        return {
+            number: self._inside(at) for number, at in points.items() if plot.rect.contains(at) or not any(plot.zoom)
+        }
 
     def _inside(self, point: QPointF) -> QPointF:
         rect = self.canvas.plots[0].rect

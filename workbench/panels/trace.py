@@ -32,7 +32,7 @@ class _Detail(NamedTuple):
 def _detail(draws: float, width: int, lines: int) -> _Detail:
     """As much as the pixels can show and a frame has time for, with `draws` across `width` pixels on each line."""
     points = min(width, _WIDEST) / max(1, lines / _FULL_DETAIL) ** 0.7
-    size = 1 if draws <= 1.7 * points else 1 << math.ceil(math.log2(2.2 * draws / points))
+    size = 1 if draws <= 2.8 * points else 1 << math.ceil(math.log2(2.2 * draws / points))
     dotted = width > 4.5 * draws and draws * lines <= 2000
     return _Detail(size, dotted, dotted and draws * lines <= 420)
 
@@ -91,7 +91,15 @@ class _Series:
             if fill:
                 ranges.append(Band(x, low, high, self.colour, fill * opacity))
             for edge, word in (low, "least"), (high, "greatest"):
-                ranges.append(Line(x, edge, self.colour, 0.55 * opacity, name=f"{self.name}, {word} of {size:,}"))
+                ranges.append(
+                    Line(
+                        x,
+                        edge,
+                        self.colour,
+                        (0.55 if fill else 0.35) * opacity,
+                        name=f"{self.name}, {word} of {size:,}",
+                    )
+                )
             mean = np.clip(summary[SUM] / summary[COUNT], low, high)  # rounding can put it outside
             means.append(Line(x, mean, self.colour, opacity, name=f"{self.name}, mean of {size:,}"))
         return ranges, means
@@ -127,7 +135,7 @@ class Traces(Plotter):
         else:
             # Short buckets of several chains make outlines so jagged that they fill the band by themselves.
             filled = len(series) <= 2 or (len(series) <= 8 and detail.size >= 64)
-            fill = filled * 0.2 / len(series) ** 0.8
+            fill = filled * 0.17 / len(series) ** 0.8
             ranges, means = zip(*(one.summarised(detail.size, fill) for one in series), strict=True)
             marks += [mark for some in ranges + means for mark in some]
         barren = needed is None and any(one.start < one.stop for one in series)
@@ -154,6 +162,7 @@ class TracePanel(Panel):
         "Drag the edge of the burn-in to move it."
     )
     plotter = Traces
+    has_handles = True
     period, rest = 0.0, 3.0
     burn_in_dragged = Signal(int)
 

@@ -97,7 +97,19 @@ def _pixels(histogram: Histogram, colours: list[str], count: int, opacity: float
     """A lone draw is faint but visible, and opacity grows from there to the density at which most draws lie."""
     draws = (histogram.weights * (count / histogram.total)).astype(np.float32)
     dense = max(float(np.square(draws).sum() / draws.sum()) * 1.5, 3)
-    lone = float(np.interp(np.log10(dense), (0.5, 2.5), (0.6, 0.36)))
+    sparse = count < draws.size / 2
+    lone = 0.75 if sparse else float(np.interp(np.log10(dense), (0.5, 2.5), (0.6, 0.36)))
     alpha = lone * np.sqrt(np.minimum(draws, 1)) + (1 - lone) * np.sqrt(np.clip((draws - 1) / (dense - 1), 0, 1))
     palette = np.array([int(colour[1:], 16) for colour in colours], np.uint32)
-    return (alpha * (255 * opacity)).astype(np.uint32) << 24 | palette.take(histogram.owners)
+    pixels = (alpha * (255 * opacity)).astype(np.uint32) << 24 | palette.take(histogram.owners)
+    if sparse:
+        _widen(pixels)
+        _widen(pixels.T)
+    return pixels
+
+
+def _widen(pixels: NDArray[np.uint32]) -> None:
+    """Spill each pixel into the rows beside it at half its opacity, so that a draw still looks like a dot."""
+    faded = (pixels >> 1 & 0x7F000000) | (pixels & 0xFFFFFF)
+    np.maximum(pixels[1:], faded[:-1], out=pixels[1:])  # opacity is the highest byte
+    np.maximum(pixels[:-1], faded[1:], out=pixels[:-1])

@@ -39,6 +39,7 @@ class Panel(QWidget):
     title = ""
     explanation = ""  # how to read it, for a tooltip on its tab or title
     plotter: type[Plotter]
+    has_handles = False  # only then is `scene` kept: a hidden tab must not hold an old run's draws in memory
     period = 0.1  # while the chains only grow, the fewest seconds from one figure to the next ...
     rest = 5.0  # ... and the pause after each, as a multiple of the time that it took
 
@@ -48,6 +49,7 @@ class Panel(QWidget):
         self._plotter = self.plotter()
         self._worker: Background[_Made] = Background(f"plot {self.title}")
         self._asked: tuple[object, object] = None, None  # the settings and the lengths of the last request
+        self._wanted: tuple[object, object] = None, None  # and of the last scene
         self._due = self._held_until = 0.0
         self._pending = False
         self._pressed: QPointF | None = None
@@ -74,18 +76,17 @@ class Panel(QWidget):
     @property
     def busy(self) -> bool:
         """Whether further calls of `show_scene` with the same scene may still change the picture."""
-        waiting = self.scene is not None and self._state(self.scene) != self._asked
-        return waiting or self._worker.busy or self._pending
+        return self._wanted != self._asked or self._worker.busy or self._pending
 
     def show_scene(self, scene: Scene) -> None:
         """Call this in every frame while the panel is visible, also when nothing has changed."""
-        self.scene, now = scene, time.monotonic()
+        self.scene, now = scene if self.has_handles else None, time.monotonic()
         if made := self._worker.take():
             self.canvas.show_figure(made.figure)
             self._pending = made.pending
             self._due += self.rest * made.seconds
             self._show_reset_button()
-        settings, lengths = state = self._state(scene)
+        settings, lengths = state = self._wanted = self._state(scene)
         if any(lengths):
             self._held_until = now + _GRACE
         if self._worker.busy or (now < self._held_until and not any(lengths)):

@@ -11,10 +11,11 @@ from samplers.draws import Draws, Floats
 from workbench.background import Background
 from workbench.plots.plotter import Request
 from workbench.plots.spans import Span
+from workbench.plots.survey import sample
 from workbench.scene import Truth
 
 MASSES = (0.99, 0.9, 0.7, 0.4, 0.1)  # what the contours enclose
-_COARSE, _FINE, _CURVE = 48, 140, 400  # cells along an axis
+_COARSE, _FINE, _CROWDED, _CURVE = 48, 120, 50, 400  # cells along an axis
 
 Answer = TypeVar("Answer")
 Density = Callable[[list[Floats]], Floats | None]  # from one grid for each axis to a density over all of them
@@ -84,15 +85,22 @@ def contours(truth: Truth, draws: Draws, names: tuple[str, str], x: Span, y: Spa
         return np.where(np.isfinite(logs), np.exp(logs - logs[np.isfinite(logs)].max()), 0)
 
     window, home = _locate(density, [x, y], _COARSE)
-    grids = [span.centres(_FINE) for span in window]
-    if (values := density(grids)) is None:
+    grids = [_grid(span, draws, name) for span, name in zip(window, names, strict=True)]
+    if min(map(len, grids)) < 2 or (values := density(grids)) is None:
         return None
     generator = contour_generator(grids[0], grids[1], values.T, fill_type="OuterOffset")
-    levels = []
-    for level in sorted({_level(values, mass) for mass in MASSES}):
+    areas, levels = np.outer(*map(np.gradient, grids)), []
+    for level in sorted({_level(values, mass, areas) for mass in MASSES}):
         pieces = zip(*generator.filled(level * (1 - 1e-9), 2.0), strict=True)
         levels.append([ring for points, offsets in pieces for ring in np.split(points, offsets[1:-1])])
-    return Contours(levels, home and _box(values, window, MASSES[0]))
+    return Contours(levels, home)
+
+
+def _grid(span: Span, draws: Draws, name: str) -> Floats:
+    """Even, with more lines where the draws crowd, so that a narrow neck is resolved too."""
+    seen = np.sort(np.hstack([sample(values, 256) for values in draws.series(name)]))
+    seen = seen[(span.low < seen) & (seen < span.high)]
+    return np.union1d(span.centres(_FINE), seen[:: 1 + len(seen) // _CROWDED])
 
 
 def marginal(truth: Truth, draws: Draws, name: str, seen: Span, whole: bool) -> Curve | None:
@@ -128,11 +136,11 @@ def _locate(density: Density, spans: list[Span], cells: int) -> tuple[list[Span]
     return [span.padded(0.5) for span in spans], None
 
 
-def _level(values: Floats, mass: float) -> float:
+def _level(values: Floats, mass: float, areas: Floats | float = 1.0) -> float:
     """The density above which `mass` of the grid's total lies."""
-    ordered = np.sort(values, axis=None)[::-1]
-    running = np.cumsum(ordered)
-    return float(ordered[np.searchsorted(running, mass * running[-1])])
+    order = np.argsort(values, axis=None)[::-1]
+    running = np.cumsum((values * areas).flat[order])
+    return float(values.flat[order[np.searchsorted(running, mass * running[-1])]])
 
 
 def _box(values: Floats, window: list[Span], mass: float) -> list[Span]:

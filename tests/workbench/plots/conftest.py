@@ -1,3 +1,4 @@
+import gc
 import time
 
 import numpy as np
@@ -8,6 +9,17 @@ from PySide6.QtWidgets import QApplication
 
 from samplers.draws import Chain, Draws, Sampling
 from workbench.scene import Scene
+
+
+@pytest.fixture(autouse=True)
+def no_collection_on_workers():
+    """As in the application: a collection on a panel's thread could destroy a Qt object there."""
+    enabled = gc.isenabled()
+    gc.disable()
+    yield
+    if enabled:
+        gc.collect(0)
+        gc.enable()
 
 
 @pytest.fixture

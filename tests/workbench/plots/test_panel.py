@@ -1,6 +1,7 @@
 """What every panel must do."""
 
 import threading
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -73,10 +74,19 @@ def test_a_panel_that_was_never_shown_exports_a_finished_picture(kind, qtbot, sc
         panel.paint_onto(painter, QRectF(0, 0, 600, 400), scene)
     panel.shut_down()
     assert image.pixelColor(1199, 799).name() == DARK.base
-    assert has_colour(image, DARK.chain_colour(2)) or kind.title in ("R-hat", "ESS")
+    assert has_colour(image, DARK.chain_colour(1)) == (kind.title not in ("R-hat", "ESS"))
     assert has_colour(image, DARK.text)
     assert "&lt;b&gt;x&lt;/b&gt;" in (tmp_path / "panel.svg").read_text(encoding="utf-8")
     assert set(threading.enumerate()) <= before
+
+
+@pytest.mark.parametrize("kind", [AutocorrelationPanel, *TABS])
+def test_a_tab_does_not_keep_the_draws_alive(kind, user, scene_of, normal):
+    values = normal(2, 200) + 0
+    alive, panel = weakref.ref(values), user.open(kind, scene_of(values))
+    del values
+    user.qtbot.waitUntil(lambda: alive() is None)
+    assert panel.figure.charts[0].marks
 
 
 def test_an_unchanged_scene_makes_no_work(user, scene_of, normal):

@@ -66,7 +66,7 @@ def test_many_draws_become_an_image_in_each_chains_colour_and_place(user, scene_
         cell = [
             int(span.share(centre) * size) for span, size in zip((raster.y, raster.x), raster.pixels.shape, strict=True)
         ]
-        pixel = raster.pixels[tuple(cell)]
+        pixel = raster.pixels[cell[0] - 2 : cell[0] + 3, cell[1] - 2 : cell[1] + 3].max()
         assert (f"#{pixel & 0xFFFFFF:06x}", pixel >> 24 > 128) == (panel.theme.chain_colour(number), True)
 
 
