@@ -12,6 +12,7 @@ import numpy as np
 
 from samplers.diagnostics.excursions import sorted_sample, wild_starts, wild_stretch
 from samplers.diagnostics.mixing import Centred
+from samplers.diagnostics.shifts import one_way, roughness, shifts
 from samplers.diagnostics.statistics import Outline, Statistics
 from samplers.draws import Floats
 
@@ -75,13 +76,8 @@ def _noise(residuals: Floats, floor: float) -> _Noise:
     return _Noise(max(centred.within * time / shrinkage, floor), residuals.size * shrinkage**2 / (3 * time - 1))
 
 
-def _roughness(blocks: Floats) -> Floats:
-    """Each chain's variance from block to block: a floor for its noise, which no drift or offset inflates."""
-    return np.square(blocks[:, 1:] - blocks[:, :-1]).sum(axis=1) / (2 * blocks.shape[1] - 2)
-
-
 def _drift(outline: Outline, strictness: float, tied: bool) -> Drift | None:
-    if chains := _one_way(outline.location):
+    if chains := one_way(outline.location):
         return Drift("trend", chains)
     for blocks in (outline.location, outline.spread):
         if found := _changing(blocks, strictness, tied):
@@ -93,43 +89,40 @@ def _drift(outline: Outline, strictness: float, tied: bool) -> Drift | None:
     return None
 
 
-def _one_way(blocks: Floats) -> tuple[int, ...]:
-    """The chains that only ever rise, or only fall. So smooth a drift leaves no noise to test it against."""
-    marks = blocks[:, np.arange(33) * (blocks.shape[1] - 1) // 32]
-    return tuple(np.flatnonzero(np.abs(np.sign(marks[:, 1:] - marks[:, :-1]).sum(axis=1)) >= 30).tolist())
-
-
 def _changing(blocks: Floats, strictness: float, tied: bool) -> tuple[tuple[int, ...], float] | None:
     """The chains whose mean before some block differs from their mean after it, and the noise's variance."""
     chains, count = blocks.shape
-    scores = _largest_shifts(np.vstack([blocks, blocks.sum(axis=0) / chains]), tied)  # a shared drift shows best in all
-    roughness = _roughness(blocks)
-    floor = float(roughness.sum()) / chains
-    if not scores.any() or floor == 0:
+    scores, places, floor = shifts(blocks, _LEAST_SHIFT, count // 4 if tied else 1, count // (4 if tied else 16))
+    top = int(scores.argmax())
+    if not scores[top] > floor * strictness > 0:
         return None
-    scores /= np.append(np.maximum(roughness / floor, 1), 1 / chains)
-    if scores.max() < floor * strictness:
+    # A change inflates the noise of any stretch that holds it, so the noise is measured away from it.
+    place = int(places[top])
+    stretches = [blocks[:, min(max(3 * place, count // 8), count // 2) :]]
+    if place > count // 8:
+        stretches += [blocks[:, -count // 4 :], blocks[:, : max(place, count // 2)]]
+    limits = [_shift_limit(_detrended(part), floor, min(place, count - place), strictness) for part in stretches]
+    calm = [(limit, noise) for limit, noise in limits[1:] if noise.freedom > 4 * chains]  # in slow chains, only a lull
+    limit, (variance, _) = min([limits[0], *calm])
+    if scores[top] < limit:
         return None
-    # A change inflates the noise of the stretch that holds it, so the calmest of three stretches speaks.
-    stretches = (blocks[:, count // 2 :], blocks[:, -count // 4 :], blocks[:, : count // 2])
-    noise = min((_noise(_detrended(part), floor) for part in stretches), key=lambda one: one.limit(strictness + 5))
-    beyond = scores > noise.limit(strictness + 5)
-    if not beyond.any():
-        return None
-    involved = beyond[:-1] | (scores[:-1] > max(noise.variance * 12, scores[:-1].max() / 10))
-    return tuple(np.flatnonzero(involved).tolist()) if beyond[:-1].any() else tuple(range(chains)), noise.variance
+    if scores[:-1].max() < limit:  # only their average shows it
+        return tuple(range(chains)), variance
+    involved = scores[:-1] >= min(limit, max(12 * variance, scores[:-1].max() / 10))
+    return tuple(np.flatnonzero(involved).tolist()), variance
 
 
-def _largest_shifts(blocks: Floats, tied: bool) -> Floats:
-    """For each row, the largest squared difference between its means before and after a block, per unit variance."""
-    count, sums = blocks.shape[1], blocks.cumsum(axis=1)
-    total = sums[:, -1:]
-    before = np.arange(count // 4 if tied else 1, count - count // (4 if tied else 16))
-    shifts = sums[:, before - 1] / before - (total - sums[:, before - 1]) / (count - before)
-    end = np.minimum(np.minimum(before, count - before), count // 8)
-    lasting = (sums[:, end - 1] - total + sums[:, -end - 1]) / end  # a detour in mid-run leaves the two ends alike
-    counted = (np.abs(shifts) > _LEAST_SHIFT) & (lasting * shifts > shifts * shifts / 2)
-    return (counted * shifts * shifts * (before * (count - before) / count)).max(axis=1)
+def _shift_limit(residuals: Floats, floor: float, width: int, strictness: float) -> tuple[float, _Noise]:
+    """The score that a shift over `width` blocks must pass, and the noise.
+
+    Slow chains on awkward targets make rare, long detours, which a variance understates. So a shift must also go
+    beyond the largest detour that the chains made anyway.
+    """
+    width = min(width, residuals.shape[1] // 3)
+    sums = residuals.cumsum(axis=1)
+    detour = float(np.square(sums[:, width:] - sums[:, :-width]).max()) / width
+    noise = _noise(residuals, floor)
+    return max(noise.limit(strictness + 5), 2 * detour), noise
 
 
 def _settling(blocks: Floats, variance: float) -> int | None:
@@ -172,7 +165,7 @@ def _split(outline: Outline, start: int, strictness: float) -> Split | None:
         widest = means.max() - means.min()
         if widest < _LEAST_GAP:
             continue
-        noise = _noise(blocks - means[:, None], float(_roughness(blocks).mean()))
+        noise = _noise(blocks - means[:, None], roughness(blocks))
         if widest**2 > noise.limit(strictness) * 2 / blocks.shape[1]:
             error = math.sqrt(noise.variance * 2 / blocks.shape[1])
             return Split(how, _groups(means, max(3 * error, _LEAST_GAP)), start)

@@ -173,7 +173,7 @@ KINDS = (
             ),
             "wandering": Words(
                 "Wandering without settling",
-                "In {chains:chains}, {variables:names} wandered like a random walk, with no level to return to.",
+                "{variables:names} wandered like a random walk, with no level to return to.",
                 "Either mixing is very slow, or there is no distribution to settle on, as with an improper target or "
                 "incompatible conditionals. A much longer run tells which.",
             ),

@@ -6,7 +6,8 @@ from samplers.diagnostics.summary import Summary
 from samplers.diagnostics.wording import DETAILS, HEADLINES
 
 _GROWTH = 1.25  # by which the draws must grow under a new verdict before it is shown
-_PATIENCE = 3.0  # seconds after which it is shown anyway, since long runs grow slowly
+_PATIENCE = 10.0  # seconds after which it is shown anyway, since long runs grow slowly
+_WAVERING = {"drift", "disagree", "slow-mixing"}  # the other kinds are plain facts, and are shown at once
 
 
 class Steadier:
@@ -26,7 +27,7 @@ class Steadier:
             return self._shown
         if self._shown is None and summary.running:
             self._shown = Verdict("too-early", HEADLINES["too-early"], DETAILS["confirming"])
-        if self._shown and summary.running and _gist(verdict) != _gist(self._shown):
+        if self._shown and summary.running and _needs_confirming(verdict, self._shown):
             # One finding giving way to another is still news that something is wrong, so the wait goes on.
             if self._differs_since is None or self._pending != verdict.status:
                 self._differs_since, self._pending = (draws, now), verdict.status
@@ -46,5 +47,6 @@ def _barely_short(summary: Summary) -> bool:
     return 0.7 * ENOUGH_ESS < min(sizes, default=0) < ENOUGH_ESS
 
 
-def _gist(verdict: Verdict) -> tuple[str, frozenset[str]]:
-    return verdict.status, frozenset(finding.kind for finding in verdict.findings)
+def _needs_confirming(verdict: Verdict, shown: Verdict) -> bool:
+    new, old = ({finding.kind for finding in one.findings} for one in (verdict, shown))
+    return (verdict.status, new) != (shown.status, old) and not new - old - _WAVERING
