@@ -10,6 +10,7 @@ from samplers.language.data.calls import Argument, Call, Value
 from samplers.language.data.scanner import COMMENT
 from samplers.language.data.variables import size_text, values_text
 
+ATTRIBUTES = ("", "data", "dim", "names", "levels", "label")  # those of structure() that matter, without the dot
 _R_INTEGERS = re.compile(r"\dL|:|as\.integer")
 _LEVELS_SHOWN = 12
 
@@ -27,15 +28,16 @@ def _structure(call: Call) -> Value:
     content = given.get("data") or given.get("")
     if content is None or len(given) < len(call.arguments) or {"data", ""} <= given.keys():
         raise call.error("write an array as structure(.Data = c(...), .Dim = c(...)).")
-    if misspelt := [name for name in given if name.startswith("dim") and name not in ("dim", "dimnames")]:
-        raise call.error(f"structure() does not take '{given[misspelt[0]].name}'. Did you mean .Dim?")
+    for name in sorted(given.keys() - {*ATTRIBUTES, "dimnames"}):
+        if name.startswith("dim") or content.name:  # R's arrays carry all sorts of attributes; WinBUGS's have none
+            raise call.error(f"structure() does not take '{given[name].name}'. Is .Dim misspelt, or a ')' missing?")
     if isinstance(content.value, list):
         names = call.flat(given["names"].value) if "names" in given else ()
         if len(names) != len(content.value):
             return content.value
         return [item._replace(name=str(name)) for item, name in zip(content.value, names, strict=True)]
     if levels := given.get("levels") or given.get("label"):
-        _note_levels(call, list(call.flat(levels.value)) if "class" in given else [])
+        _note_levels(call, call.flat(levels.value).tolist() if "class" in given else [])
     if "dim" not in given:
         return content.value
     return _in_order(call, content, given["dim"])

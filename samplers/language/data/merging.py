@@ -39,13 +39,13 @@ def _joined(name: str, parts: list[Data]) -> tuple[Floats, Mask | None]:
         corner, given = tuple(map(slice, array.shape)), part.columns.get(name, np.True_)
         old, owner = values[corner], owners[corner]
         if np.any(clash := given & (owner >= 0) & (old != array) & ~(np.isnan(old) & np.isnan(array))):
-            at = np.unravel_index(clash.argmax(), clash.shape)
+            at = tuple(map(int, np.unravel_index(clash.argmax(), clash.shape)))
             node = f"{name}[{','.join(str(index + 1) for index in at)}]" if values.size > 1 else name
             raise _twice(name, part, f"{node} is {_shown(array[at])}", parts[owner[at]], _shown(old[at]))
         np.copyto(old, array, where=given)
         np.copyto(owner, number, where=given)
     if all(name in part.columns for part in parts):
-        return values, (owners >= 0).any(axis=_rows_axis(name, parts[0]), keepdims=True)
+        return values, owners.max(axis=_rows_axis(name, parts[0]), keepdims=True) >= 0
     return values if any(part.arrays[name].ndim for part in parts) else values.reshape(()), None
 
 

@@ -7,19 +7,20 @@ import numpy as np
 
 from samplers.errors import InputError, suggestion
 from samplers.language.data.calls import Argument, Call, Value
-from samplers.language.data.constructors import CONSTRUCTORS, steps
+from samplers.language.data.constructors import ATTRIBUTES, CONSTRUCTORS, steps
 from samplers.language.data.limits import MOST_NESTING
 from samplers.language.data.scanner import CONSTANTS, DECIMAL, LABEL, NAME, STRING, Scanner, plain_numbers, unquoted
 from samplers.language.data.variables import Data, Entry, collected
 
 _ATOM = re.compile(
     r"(?P<hex>0[xX][0-9a-fA-F]{1,16}(?:\.[0-9a-fA-F]*)?(?:[pP][-+]?[0-9]{1,4})?)L?"
-    rf"|(?P<decimal>{DECIMAL})L?|(?P<name>{NAME})(?P<call>\s*\()?|(?P<text>{STRING})|<pointer: \w+>|<environment>"
+    rf"|(?P<decimal>{DECIMAL})L?|(?P<name>{NAME})(?P<call>\s*\()?|(?P<text>{STRING})"
 )
 _LABEL = re.compile(rf"({LABEL})\s*=(?!=)")
 # Long vectors are read a few thousand values at a time, which is quick and lets other threads run.
 _NUMBERS = re.compile(rf"(?:\s*(?:-?{DECIMAL}L?|NA_real_|NA|TRUE|FALSE|-?Inf|NaN|T|F)\s*,){{1,4000}}")
 _TEXTS = re.compile(r'(?:\s*"[^"\\\n]*"\s*,){1,4000}')
+_ANYTHING = re.compile(rf"""{STRING}|[^(),#"']+|.""")
 _ARITHMETIC = re.compile(r"[ \t]*([-+*/^%\[$])")
 _NO_CODE = "Data are read, never run: write the numbers themselves."
 
@@ -76,7 +77,7 @@ class Notation:
             return self._call(atom["name"], atom.start())
         if atom["name"] in CONSTANTS:
             return np.array(CONSTANTS[atom["name"]])
-        if atom["name"] in ("NULL", None):
+        if atom["name"] == "NULL":
             return None
         raise scanner.error(f"{atom[0]} is not a number. {_NO_CODE} NA is a missing value.", atom.start(), len(atom[0]))
 
@@ -102,7 +103,7 @@ class Notation:
             if function == "c" and (run := self._run()):
                 arguments.append(run)
                 continue
-            arguments.append(self._argument(is_variable=function in ("list", "data.frame")))
+            arguments.append(self._argument(function))
             if scanner.accept(")"):
                 break
             if not scanner.accept(","):
@@ -121,14 +122,24 @@ class Notation:
             return Argument("", np.array(run[0].split('"')[1::2], object), *run.span())
         return None
 
-    def _argument(self, is_variable: bool) -> Argument:
+    def _argument(self, function: str) -> Argument:
         scanner, start, outer = self._scanner, self._scanner.at, self._subject
         name = unquoted(label[1]) if (label := scanner.take(_LABEL)) else ""
-        if is_variable:
+        if function == "structure" and name.lower().lstrip(".") not in ATTRIBUTES:
+            self._skip_attribute()
+            return Argument(name, None, start, scanner.at)
+        if function in ("list", "data.frame"):
             scanner.count_variables(1, start)
             self._subject = name or outer
         value, self._subject = self.value(), outer
         return Argument(name, value, start, scanner.at)
+
+    def _skip_attribute(self) -> None:
+        """It may be anything, such as a formula."""
+        depth = 0
+        while (character := self._scanner.peek()) and (depth or character not in ",)"):
+            depth += (character == "(") - (character == ")")
+            self._scanner.take(_ANYTHING)
 
 
 def sets_in(scanner: Scanner, items: list[Argument], format: str) -> list[Data]:

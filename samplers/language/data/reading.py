@@ -22,7 +22,8 @@ _FORMATS: dict[re.Pattern[str], Reader] = {
 _CAPTION = re.compile(r"[^\W\d](?:(?!list\s*\()(?:[^\n=<\[{(]|(?<= )\()){0,200}(?:(?=list\s*\()|\n|\Z)")
 _MOST_CAPTIONS = 5  # in a row
 _MODEL = re.compile(r"(?:model|data)\s*\{|var\s+\w+\s*[\[,;]")
-_CODE = re.compile(r"[\w.]+\([^\n]*\)[ \t;]*(?:\n|\Z)|[^\n]{0,200}<-")
+_CALL = re.compile(r"[\w.]+\([^\n]*\)[ \t;]*(?:\n|\Z)")
+_ARROW = re.compile(r"[\w\])] *<-")
 
 
 def read_data(text: str, source: str) -> Data:
@@ -50,6 +51,8 @@ def read_sets(text: str, source: str) -> list[Data]:
 
 def _sections(scanner: Scanner, formats: dict[re.Pattern[str], Reader]) -> list[Data]:
     sections: list[Data] = []
+    if not scanner.peek():
+        raise scanner.error("There are no values here.", 0)
     while scanner.peek():
         if _MODEL.match(scanner.text, scanner.at):
             raise scanner.error("This is a model. Only its data, or its initial values, belong here.")
@@ -84,6 +87,8 @@ def _skip_captions(scanner: Scanner, formats: dict[re.Pattern[str], Reader], may
 def _rest(scanner: Scanner, after_section: bool) -> list[Data]:
     if after_section and scanner.peek() in ")]}":
         raise scanner.error(f"This '{scanner.peek()}' closes nothing.")
-    if after_section and _CODE.match(scanner.text, scanner.at):
+    if _ARROW.search(scanner.text, scanner.at, scanner.at + 1000) or (
+        after_section and _CALL.match(scanner.text, scanner.at)
+    ):
         raise scanner.error("This is R code. Data are read, never run: write name <- values, or use R's dump().")
     return spreadsheets.read(scanner)

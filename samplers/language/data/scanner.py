@@ -37,6 +37,8 @@ class Scanner:
         text = text.removeprefix("\ufeff").replace("\r\n", "\n")
         for pasted, plain in _PASTED.items():
             text = text.replace(pasted, plain)
+        if "```" in text:  # copied from Markdown
+            text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
         self.text, self.source, self.at = text, source, 0
         self.notes: list[str] = []
         self._values = self._variables = 0.0

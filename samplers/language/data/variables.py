@@ -49,4 +49,4 @@ def size_text(shape: Iterable[int]) -> str:
 
 
 def values_text(count: int) -> str:
-    return f"{count:,} value{'s' * (count != 1)}"
+    return f"{count:,} value{'' if count == 1 else 's'}"
