@@ -9,13 +9,11 @@ import numpy as np
 from samplers.draws import Floats
 from samplers.errors import InputError, Place
 from samplers.language.data.limits import MOST_NESTING, require_dimensions
-from samplers.language.data.scanner import Scanner
+from samplers.language.data.scanner import Scanner, plain_numbers
 from samplers.language.data.variables import Data, Entry, collected, values_text
 
 OPENING = re.compile(r"""(?:\[\s*)?\{\s*(?:["“'}]|\w+\s*:)|\[[\s\[]*-?[\d.]+\s*,""")
 _FORMAT = "JSON"
-_WORDS = {"NA": np.nan, "NaN": np.nan, "Inf": np.inf, "+Inf": np.inf, "Infinity": np.inf}  # from jsonlite and Stan
-_WORDS |= {"-Inf": -np.inf, "-Infinity": -np.inf, "inf": np.inf, "+inf": np.inf, "-inf": -np.inf}
 
 
 def _number(digits: str) -> float:
@@ -96,6 +94,16 @@ def _decoded(scanner: Scanner) -> Any:
     return value
 
 
+def _unquoted(text: str) -> float | str:
+    """jsonlite and Stan write "NA" and "Inf", and some programs put every number in quotation marks."""
+    if text in ("", "n/a", "N/A"):
+        return np.nan
+    try:
+        return plain_numbers([text])[0] if text not in ("T", "F") and "_" not in text else text
+    except ValueError:
+        return text
+
+
 def _array(name: str, place: Place, value: Any) -> Floats | str:
     shape: list[int] = []
     items = [value]
@@ -108,7 +116,7 @@ def _array(name: str, place: Place, value: Any) -> Floats | str:
                 has = f"has {values_text(len(item))}" if isinstance(item, list) else "is no array"
                 raise InputError(f"{name}[{index},] {has}, but the first has {shape[-1]}. Pad it with null.", place)
         items = [inner for item in items for inner in item]
-    items = [_WORDS.get(item, item) if type(item) is str else item for item in items]
+    items = [_unquoted(item) if type(item) is str else item for item in items]
     kinds = {type(item) for item in items if item is not None and item == item}
     if kinds == {str}:
         return "text"

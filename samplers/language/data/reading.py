@@ -87,8 +87,7 @@ def _skip_captions(scanner: Scanner, formats: dict[re.Pattern[str], Reader], may
 def _rest(scanner: Scanner, after_section: bool) -> list[Data]:
     if after_section and scanner.peek() in ")]}":
         raise scanner.error(f"This '{scanner.peek()}' closes nothing.")
-    if _ARROW.search(scanner.text, scanner.at, scanner.at + 1000) or (
-        after_section and _CALL.match(scanner.text, scanner.at)
-    ):
+    ahead = scanner.text[scanner.at : scanner.at + 1000]
+    if _ARROW.search(ahead) or (after_section and _CALL.match(ahead)):
         raise scanner.error("This is R code. Data are read, never run: write name <- values, or use R's dump().")
     return spreadsheets.read(scanner)

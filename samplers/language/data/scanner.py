@@ -22,6 +22,7 @@ CONSTANTS = {
 _PASTED = {
     **dict.fromkeys("−–‐‑", "-"),
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u202f\u3000\u200b\ufeff\x1a", " "),
+    **dict.fromkeys("➔⬅⇨⇦", " "),  # the arrows around a fold in a WinBUGS document
     **dict.fromkeys("\r\x0b\x0c\x85\u2028\u2029", "\n"),
 }
 _BLANK = re.compile(r"\s*(?:#[^\n]*\s*){0,1000}")
@@ -37,8 +38,8 @@ class Scanner:
         text = text.removeprefix("\ufeff").replace("\r\n", "\n")
         for pasted, plain in _PASTED.items():
             text = text.replace(pasted, plain)
-        if "```" in text:  # copied from Markdown
-            text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
+        if "```" in text or "//" in text:  # Markdown's fences, and comments in JSON
+            text = re.sub(r"(?m)^(?:```\w*[ \t]*|[ \t]*//.*)$", "", text)
         self.text, self.source, self.at = text, source, 0
         self.notes: list[str] = []
         self._values = self._variables = 0.0

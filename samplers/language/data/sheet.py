@@ -86,7 +86,8 @@ def read_sheet(scanner: Scanner, header: Header, lines: list[str], above: int) -
             blocks.append(pl.Series(block, dtype=pl.String))
             block = []
     cells = pl.concat([*blocks, pl.Series(block, dtype=pl.String)])
-    values, kinds = (part.reshape(-1, width) for part in Spelling(header.separator).read(cells))
+    values, kinds = Spelling(header.separator).read(cells)
+    values, kinds = values.reshape(-1, width), kinds.reshape(-1, width)
     used = (kinds != EMPTY).any(axis=1)
     if width == 1:
         used |= np.array([lines[number - above - 1] == '""' for number in numbers], bool)  # how pandas writes NA

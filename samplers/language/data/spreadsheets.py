@@ -7,7 +7,7 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.errors import InputError, Place
-from samplers.formats.header import find_header
+from samplers.formats.header import find_header, has_content
 from samplers.formats.spelling import EMPTY, GARBLED, NUMBER, TEXT
 from samplers.language.data.columns import HEADING, Column, assembled
 from samplers.language.data.scanner import NAME, Scanner
@@ -31,7 +31,11 @@ def read(scanner: Scanner) -> list[Data]:
     if header is None or not header.named or not header.lines:
         raise scanner.error("These columns have no names. Put a name above each." if header else _UNKNOWN)
     scanner.count_variables(len(header.names), start)
+    if titles := [line.strip(" \t,;") for line in header.preamble if has_content(line)]:
+        scanner.note(f"{titles[0][:60]!r} is skipped: the names are read from line {above + header.lines}.")
     places = _located(header.names, lines[header.lines - 1], Place(scanner.source, above + header.lines, 1))
+    if "NA" in header.names:
+        raise InputError("It is unclear which line holds the names. Separate the cells with commas or tabs.", places[0])
     sheet = read_sheet(scanner, header, lines[header.lines :], above + header.lines)
     if not len(sheet.lines):
         raise InputError("This table has names, but no rows.", places[0])

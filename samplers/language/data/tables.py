@@ -25,13 +25,13 @@ def read(scanner: Scanner) -> list[Data]:
         headings.append((heading[0], scanner.place(heading.start(), len(heading[0]))))
     if scanner.peek() and scanner.place(scanner.at).line == headings[-1][1].line and scanner.peek().isalpha():
         raise scanner.error("A heading needs brackets with one index left empty, such as y[] or x[,1].")
-    rows = _rows(scanner, len(headings))
+    rows = _rows(scanner, len(headings), headings[-1][1].line > headings[0][1].line)
     if not len(rows):
         raise scanner.error("This table has headings, but no rows.", start)
     return [assembled(scanner, [(*heading, rows[:, n].copy()) for n, heading in enumerate(headings)], FORMAT)]
 
 
-def _rows(scanner: Scanner, width: int) -> Floats:
+def _rows(scanner: Scanner, width: int, headings_wrap: bool) -> Floats:
     values, counts, first = array("d"), array("q"), scanner.at
     while scanner.at < len(scanner.text):
         end = scanner.text.find("\n", scanner.at + _BLOCK) + 1 or len(scanner.text)
@@ -51,7 +51,7 @@ def _rows(scanner: Scanner, width: int) -> Floats:
         scanner.at += stop.end() if stop and stop["end"] else len(block)
         if stop:
             break
-    _require_full_rows(scanner, np.asarray(counts), width, first)
+    _require_full_rows(scanner, np.asarray(counts), width, first, headings_wrap)
     return np.asarray(values).reshape(-1, width)
 
 
@@ -68,7 +68,7 @@ def _is_number(word: str) -> bool:
         return False
 
 
-def _require_full_rows(scanner: Scanner, counts: np.ndarray, width: int, first: int) -> None:
+def _require_full_rows(scanner: Scanner, counts: np.ndarray, width: int, first: int, headings_wrap: bool) -> None:
     """A row may run over several lines, if every row does so in the same way. Otherwise a value is lost or extra."""
     lines = np.flatnonzero(counts)
     counts = counts[lines]
@@ -76,7 +76,8 @@ def _require_full_rows(scanner: Scanner, counts: np.ndarray, width: int, first: 
     wrapped = (
         counts[:span].sum() == width and len(counts) % span == 0 and (counts.reshape(-1, span) == counts[:span]).all()
     )
-    if len(counts) and not wrapped:
+    lacks_columns = span > 1 and not headings_wrap and (counts == counts[:1]).all()
+    if len(counts) and (lacks_columns or not wrapped):
         row, at = int((counts != width).argmax()), first
         for _ in range(lines[row]):
             at = scanner.text.index("\n", at) + 1
