@@ -2,8 +2,8 @@
 
 import json
 import sys
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -35,13 +35,13 @@ def texts(count):
 
 def timed(text):
     """CPU seconds, and the longest that another thread had to wait."""
-    worker = threading.Thread(target=read_data, args=(text, "data"))
     start, last, longest = time.process_time(), time.perf_counter(), 0.0
-    worker.start()
-    while worker.is_alive():
+    job = ThreadPoolExecutor(1).submit(read_data, text, "data")
+    while not job.done():
         time.sleep(0.002)
         now = time.perf_counter()
         last, longest = now, max(longest, now - last)
+    job.result()
     return time.process_time() - start, longest
 
 

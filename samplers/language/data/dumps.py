@@ -8,9 +8,8 @@ from samplers.language.data.scanner import DECIMAL, LABEL, NAME, STRING, Scanner
 from samplers.language.data.variables import Data, collected
 
 # With `=`, what follows must look like a value, so that a table's title, "n = 20 patients", is left alone.
-OPENING = re.compile(
-    rf"({LABEL})[ \t]*(?:<-|=(?=\s*(?:{NAME}\(|(?:[-+]?{DECIMAL}L?|NA|TRUE|FALSE|-?Inf|{STRING})[ \t]*(?:[\n;#:]|\Z|,\s*{NAME}\s*=\s*c\())))"
-)
+_SINGLE = rf"(?:[-+]?{DECIMAL}L?|NA|TRUE|FALSE|-?Inf|{STRING})[ \t]*(?:[\n;#:]|\Z|,\s*{NAME}\s*=\s*c\()"
+OPENING = re.compile(rf"{LABEL}[ \t]*(?:<-|=\s*(?:{NAME}\(|{_SINGLE}))")
 _ASSIGNMENT = re.compile(rf"({LABEL})[ \t]*(?:<-|=)")
 _END = re.compile(rf"[ \t]*(?:;|(?=[\n#])|\Z|,(?=\s*{_ASSIGNMENT.pattern}))")
 _FORMAT = "R dump"
