@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from samplers.draws import Floats
 from samplers.tape.flow import code_for
 from samplers.tape.graph import Graph
-from samplers.tape.machine import Cell, Code, Operation, Tally, Tape
+from samplers.tape.machine import Cell, Code, Operation, Tally
 from samplers.targets.laws import Law
 from samplers.targets.target import Target, describe
 
@@ -46,7 +46,6 @@ class Drawing:
         if (number := int(Tally.at(values).halted)) < 1:
             return None
         name, _, law = self.statements[number - 1]
-        values = values.copy()
-        Tape([code_for(law.graph, list(law.typed.values()))])(values)
-        cause = law.broken_rule(values) or f"{law.describe(values)} gave no finite value"
+        law = law.frozen_at(values)
+        cause = law.broken_rule() or f"{law.describe()} gave no finite value"
         return f"{name} could not be drawn at {describe(self._target.named(values[self._target.unknowns]))}: {cause}."

@@ -13,6 +13,23 @@ LOG_WEIGHT = ".log_weight"
 
 
 @dataclass(frozen=True)
+class Envelope:
+    """Proposals of a rejection sampler at which the density was above M times g."""
+
+    count: int
+    worst: float  # the largest ratio seen
+    enough: float  # the M that would do; infinite if none would
+
+
+@dataclass(frozen=True)
+class MissedMode:
+    """Mass that scouts found where the chains have not been."""
+
+    at: Mapping[str, float]
+    share: float  # of the whole mass, roughly
+
+
+@dataclass(frozen=True)
 class Sampling:
     """What our own sampler knows about a chain, beyond its draws."""
 
@@ -25,6 +42,8 @@ class Sampling:
     non_finite: int = 0  # points at which the density was NaN, negative or +inf; each was rejected
     non_finite_at: Mapping[str, float] | None = None  # the first of them
     error: str | None = None  # why the chain stopped early
+    envelope: Envelope | None = None
+    uncovered: Mapping[str, float] | None = None  # a point where the target has mass and the instrumental has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +91,7 @@ class Draws:
     independent: bool = False  # made by a method whose draws don't depend on one another
     notes: tuple[str, ...] = ()  # what the user should know about where they came from
     sparse: frozenset[str] = frozenset()  # columns recorded at only some iterations; NaN fills their other rows
+    missed: tuple[MissedMode, ...] | None = None  # None until scouts have looked
 
     @property
     def weighted(self) -> bool:

@@ -1,12 +1,15 @@
 """What a sampling method declares, and what it builds."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
+from samplers.steps import Step
 from samplers.tape.graph import Graph, Nodes
 from samplers.tape.machine import Tape
 from samplers.targets.target import Target
@@ -80,6 +83,11 @@ class Kernel:
     band: tuple[float, float] | None = None  # the acceptance rates that suit it
     witness: int | None = None  # the block that holds the first point with a non-finite density
     failure: Callable[[Floats], str | None] = lambda values: None  # why a chain has halted
+    remarks: Callable[[Floats], dict[str, Any]] = lambda values: {}  # further fields of a chain's `Sampling`
+    explain: Callable[[Floats, Sequence[str]], Step] | None = None  # the last sweep, from the record that it left
+    fresh: Nodes = field(default_factory=lambda: np.zeros(0, np.int32))  # nodes that recording must not draw again
+    log_weight: int | None = None
+    chosen: Mapping[str, str] = field(default_factory=dict)  # options that were not given, and were worked out
 
 
 @dataclass(frozen=True)
@@ -91,7 +99,25 @@ class Method:
     build: Callable[[Target, Options, int], Kernel]  # (target, a value for every option, burn-in)
     options: tuple[Option, ...] = ()
     independent: bool = False  # its draws need no start and no burn-in
+    simulates: bool = False  # it runs on `Target.simulation()`
 
 
 def needs_density(target: Target) -> str | None:
-    return "It needs the joint density, and this target has only conditionals." if target.log_density is None else None
+    """The objection of every method that treats the unknowns as one free vector."""
+    if target.log_density is None:
+        return "It needs the joint density, and this target has only conditionals."
+    if not target.names:
+        return "No data depend on this model's unknowns, so they can simply be drawn forwards."
+    for site in target.model.constrained if target.model else ():
+        return f"The elements of {site.name(0)} are tied together, which only Gibbs can respect."
+    return None
+
+
+def needs_model(target: Target) -> str | None:
+    """The objection of the methods that draw a model's statements forwards."""
+    if target.model is None:
+        return "It needs a model of ~ statements to draw forwards."
+    for site in (*target.model.observed, *target.model.sampled):
+        if site.law.family.draw is None:
+            return f"{site.name(0)} is given {site.law.name}, which cannot be drawn from."
+    return None

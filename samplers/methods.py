@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 
 from samplers.errors import InputError, suggestion
+from samplers.independent import abc, composition, importance, inverse_cdf, rejection
 from samplers.kernel import Method, Options
-from samplers.markov import gibbs, metropolis, slice
+from samplers.markov import gibbs, metropolis, slice, tempering
 from samplers.targets.target import Target
 
 AUTO = "auto"
 
-METHODS: dict[str, Method] = {module.METHOD.name: module.METHOD for module in (metropolis, gibbs, slice)}
+_MODULES = (metropolis, gibbs, slice, tempering, inverse_cdf, rejection, importance, composition, abc)
+
+METHODS: dict[str, Method] = {module.METHOD.name: module.METHOD for module in _MODULES}
 
 
 def method_for(target: Target, name: str, given: Mapping[str, object] = {}) -> Method:
     """The named method, if it applies. `auto` takes the best one that has the options that are `given`."""
     if name == AUTO:
-        best = METHODS["gibbs" if target.conditionals else "slice"]
+        best = METHODS[_best(target)]
         usable = (method for method in (best, *METHODS.values()) if not method.objection(target))
         return next((method for method in usable if given.keys() <= option_names(method)), best)
     if name not in METHODS:
@@ -24,6 +27,12 @@ def method_for(target: Target, name: str, given: Mapping[str, object] = {}) -> M
     if objection := METHODS[name].objection(target):
         raise InputError(f"The sampler {name} does not apply. {objection}")
     return METHODS[name]
+
+
+def _best(target: Target) -> str:
+    if target.model:
+        return "gibbs" if target.names or target.model.observed else "composition"
+    return "gibbs" if target.conditionals else "slice"
 
 
 def option_names(method: Method) -> set[str]:

@@ -47,8 +47,9 @@ def _with_chains(project: Project, count: int | None, starts: Sequence[Start], f
     settings = project.settings
     if count is not None and not 1 <= count <= MAX_CHAINS:
         raise InputError(f"The number of chains must be from 1 to {MAX_CHAINS:,}, not {count}.")
-    if count is not None or first is not None or len(starts) > 1:
-        count = count or (len(starts) if len(starts) > 1 else len(settings.chains))
+    given = len(starts) or len(project.source.init_sets())
+    if count is not None or first is not None or given > 1:
+        count = count or (given if given > 1 else len(settings.chains))
         settings = replace(settings, chains=tuple(range(first or 1, (first or 1) + count)))
     if len(starts) > len(settings.chains) and first is None:
         raise InputError(f"There are {len(starts)} starts for {len(settings.chains)} chains.")

@@ -8,7 +8,7 @@ from typing import Any
 from samplers.errors import InputError, suggestion
 from samplers.resources import RESOURCES
 from samplers.running.settings import Settings
-from samplers.targets.source import Source
+from samplers.targets.source import Source, Text
 
 FORMAT = 1
 
@@ -35,7 +35,9 @@ def from_table(table: Mapping[str, Any]) -> Project:
     starts = dict(enumerate(run.pop("starts", ()), 1))
     chains = tuple(range(1, run.pop("chains", 4) + 1))
     settings = Settings(sampler.pop("name", "auto"), sampler, chains, starts, **run)
-    return Project(Source(**table.get("target", {})), settings, Lesson(**lesson))
+    target = dict(table.get("target", {}))
+    target |= {key: (Text(key, target[key]),) for key in ("data", "inits") if key in target}
+    return Project(Source(**target), settings, Lesson(**lesson))
 
 
 def examples() -> dict[str, Project]:

@@ -37,6 +37,24 @@ def non_finite(evidence: Evidence) -> Iterator[Fault]:
         yield Fault("draws", tuple(names), evidence.numbers(chains), (start, end), facts={"count": counts[names[0]]})
 
 
+def envelope(evidence: Evidence) -> Iterator[Fault]:
+    runs = {chain.number: chain.sampling for chain in evidence.draws.chains if chain.sampling}
+    if point := next((run.uncovered for run in runs.values() if run.uncovered), None):
+        yield Fault("uncovered", tuple(evidence.variables), facts={"point": point})
+    if seen := {number: run.envelope for number, run in runs.items() if run.envelope}:
+        count, enough = sum(each.count for each in seen.values()), max(each.enough for each in seen.values())
+        facts = {"count": count, "worst_ratio": max(each.worst for each in seen.values()), "values": {"M": enough}}
+        fixes: dict[Action, int | None] = {"set-bound": None} if enough < math.inf else {}
+        yield Fault("low" if fixes else "unbounded", tuple(evidence.variables), tuple(seen), None, fixes, facts)
+
+
+def missed_mode(evidence: Evidence) -> Iterator[Fault]:
+    for mode in (evidence.draws.missed or ())[:3]:
+        names = tuple(name for name in mode.at if name in evidence.variables)
+        facts = {"share": round(mode.share, 3 if mode.share < 0.1 else 2), "values": mode.at}
+        yield Fault("found", names, fixes={"start-chain": None, "temper": None}, facts=facts)
+
+
 def duplicate_chains(evidence: Evidence) -> Iterator[Fault]:
     """Compare rows from the later half: chains that share their random numbers merge even from different starts."""
     columns = [evidence.draws.columns[name] for name in evidence.variables]

@@ -1,6 +1,7 @@
 """What a verdict is made of. All of it is plain, frozen data."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 ENOUGH_ESS = 400
@@ -8,7 +9,9 @@ HIGHEST_RHAT = 1.01
 HIGHEST_PARETO_K = 0.7
 
 Status = Literal["problems", "no-problems-found", "too-early"]
-Action = Literal["set-burn-in", "run-more", "thin", "tune", "temper", "restart-chains", "add-chains"]
+Action = Literal[
+    "set-burn-in", "run-more", "thin", "tune", "temper", "restart-chains", "add-chains", "set-bound", "start-chain"
+]
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Fix:
     | `thin`           | the factor by which to multiply today's thinning  |
     | `add-chains`     | how many                                          |
     | `restart-chains` | none; `chains` has their numbers                  |
+    | `set-bound`      | none; `values` has the rejection sampler's M      |
+    | `start-chain`    | none; `values` is the start                       |
     | `tune`, `temper` | none                                              |
     """
 
@@ -29,6 +34,7 @@ class Fix:
     label: str
     amount: int | None = None
     chains: tuple[int, ...] = ()
+    values: Mapping[str, float] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

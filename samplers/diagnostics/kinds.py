@@ -28,6 +28,7 @@ class Kind(NamedTuple):
 _LONGER = "No burn-in is enough yet. Run longer; if it goes on, check that the target is a proper distribution."
 _MODES = "Pooled estimates are wrong until the chains cross over. Try tempering, wider steps or other parameters."
 _MORE = "Run about {more:,} more iterations a chain{seconds:time}"
+_ABOVE = "π / (M g) was above 1, up to {worst_ratio:.3g}, at {count:point}, so these draws are wrong."
 _WIDER = "Use an instrumental distribution that is centred on the target and has heavier tails."
 
 KINDS = (
@@ -54,6 +55,31 @@ KINDS = (
         },
         explains=("slow-mixing",),
         markov_only=False,
+    ),
+    Kind(
+        "envelope",
+        checks.envelope,
+        {
+            "uncovered": Words(
+                "g does not cover the target",
+                "The target has mass at {point:coordinates}, where g never proposes, so these draws are wrong.",
+                "Choose an instrumental distribution that is positive wherever the target is.",
+            ),
+            "low": Words("The bound M is too low", _ABOVE, "An M of {values[M]:g} would cover the density."),
+            "unbounded": Words("No bound M is enough", _ABOVE, "The ratio grows without limit: give g heavier tails."),
+        },
+        markov_only=False,
+    ),
+    Kind(
+        "missed-mode",
+        checks.missed_mode,
+        {
+            "found": Words(
+                "The chains missed a mode",
+                "Scouts found roughly {share:percent} of the mass around {values:coordinates}, where no chain has been.",
+                "The estimates leave that mass out. Start a chain there to see it, and use tempering to weigh it.",
+            )
+        },
     ),
     Kind(
         "duplicate-chains",

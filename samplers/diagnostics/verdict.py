@@ -1,7 +1,9 @@
 """Run the checks, leave out the symptoms of what is already found, and put the rest into words."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from samplers.diagnostics import wording
 from samplers.diagnostics.checks import short_of_draws
@@ -23,6 +25,7 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
         return Verdict("too-early", HEADLINES["too-early"], " ".join([reason, *remarks]), fixes=fixes)
     if high := [name for name, signs in evidence.variables.items() if signs.statistics.rhat > HIGHEST_RHAT]:
         remarks.append(fill(DETAILS["chance"], names=high))
+    remarks += [DETAILS["scouted"]] * (evidence.draws.missed == ())
     caveat = DETAILS["independent" if evidence.draws.independent else "no-problems-found"]
     return Verdict("no-problems-found", HEADLINES["no-problems-found"], " ".join([caveat, *remarks]), fixes=fixes)
 
@@ -48,15 +51,13 @@ def _worded(kind: Kind, fault: Fault) -> Finding:
     worst = fault.variables[0] if fault.variables else None
     facts = {"variables": fault.variables, "worst": worst, "chains": fault.chains, "start": start, "end": end}
     title, message, advice = (fill(text, **facts, **fault.facts) for text in kind.cases[fault.case])
-    restart = tuple(fault.facts.get("restart", ()))
-    fixes = tuple(
-        _fix(action, amount, restart if action == "restart-chains" else ()) for action, amount in fault.fixes.items()
-    )
+    fixes = tuple(_fix(action, amount, fault.facts) for action, amount in fault.fixes.items())
     return Finding(kind.name, title, message, advice, fault.variables, fault.chains, fault.iterations, fixes)
 
 
-def _fix(action: Action, amount: int | None, chains: tuple[int, ...] = ()) -> Fix:
-    return Fix(action, fill(wording.LABELS[action], amount=amount, chains=chains), amount, chains)
+def _fix(action: Action, amount: int | None, facts: Mapping[str, Any] = {}) -> Fix:
+    chains, values = tuple(facts.get("restart", ())) if action == "restart-chains" else (), facts.get("values", {})
+    return Fix(action, fill(wording.LABELS[action], amount=amount, chains=chains, values=values), amount, chains, values)
 
 
 def _burn_in(findings: tuple[Finding, ...]) -> int | None:

@@ -12,6 +12,7 @@ DETAILS = {
     "chance": "R-hat is a little over 1.01 for {names:names}, but the chains show no clear difference.",
     "one-chain": "With one chain, only its halves can be compared. More chains, started far apart, would show "
     "whether the start matters or another mode exists.",
+    "scouted": "Scouts found no other mode, which proves nothing: one may be narrower or farther than they looked.",
     "no-draws": "There are no kept draws yet.",
     "few-draws": "Judging takes {needed:,} kept draws, against {count:,} so far.",
     "short-chain": "{chains:Chains} has only {count:kept draw}; judging takes {needed:,}.",
@@ -28,6 +29,8 @@ LABELS = {
     "temper": "Try tempering",
     "restart-chains": "Restart {chains:chains}",
     "add-chains": "Add {amount:chain}",
+    "set-bound": "Set M to {values[M]:g}",
+    "start-chain": "Start a chain there",
 }
 
 
@@ -64,8 +67,12 @@ def _time(seconds: float) -> str:
     return f" (about {_counted(round(seconds / size), unit)} of computing)"
 
 
+def _coordinates(point: Mapping[str, float]) -> str:
+    return _listed([f"{name} = {value:.4g}" for name, value in point.items()], 5)
+
+
 def _point(point: Mapping[str, float]) -> str:
-    return f", first at {_listed([f'{name} = {value:.4g}' for name, value in point.items()], 5)}" if point else ""
+    return f", first at {_coordinates(point)}" if point else ""
 
 
 def _counted(count: int, noun: str) -> str:
@@ -81,6 +88,7 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "groups": _groups,
     "time": _time,
     "at": _point,
+    "coordinates": _coordinates,
     "percent": lambda share: f"{share:.0%}" if 0.1 <= share <= 0.9 else f"{share:.1%}",
     "whole": lambda value: f"{math.floor(value):,}",
 }

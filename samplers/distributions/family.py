@@ -2,21 +2,29 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from types import FunctionType
+from typing import Literal
 
 from samplers.distributions.bounded import Operations
 from samplers.tape.calling import helper
+from samplers.tape.graph import Nodes
+from samplers.tape.machine import Operation
 
 TINY = 2.2250738585072014e-308
 
 
 @dataclass(frozen=True)
 class Rule:
-    """What a parameter may be. The limits are inclusive, and are formulas that may name the other parameters."""
+    """What a parameter, or each of its elements, may be. The inclusive limits are formulas of the other parameters."""
 
     low: str
     high: str
     words: str
+    rank: int = 0  # 1 for a vector, 2 for a square matrix
+
+    def array(self, rank: int = 1) -> "Rule":
+        return replace(self, rank=rank)
 
 
 REAL = Rule("-huge", "huge", "a finite number")
@@ -37,23 +45,34 @@ class Spelling:
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """The first spelling gives the parameters that the formulas and functions here take."""
+    """The first spelling gives the parameters that the formulas and functions here take.
+
+    A family of numbers gives a function `draw(generator, *parameters)` and its `log_tail`. Any other gives an
+    operation, whose arrays come as blocks, or a formula; an improper one gives nothing.
+    """
 
     spellings: tuple[Spelling, ...]
-    log_density: str  # of `x`, inside the support
-    draw: Callable[..., float]  # (generator, *parameters)
-    log_tail: Callable[..., float]  # (x, upper, *parameters): log P(X > x) if upper, else log P(X <= x)
+    log_density: str | Callable[..., Nodes]  # of `x`, inside the support; or built from (graph, x, *parameters)
+    draw: Callable[..., float] | Operation | str | None = None
+    log_tail: Callable[..., float] | None = None  # (x, upper, *parameters): log P(X > x) if upper, else log P(X <= x)
     support: tuple[str, str] = ("-huge", "huge")
     whole: bool = False
-    operations: Operations = field(init=False)
-
-    def __post_init__(self) -> None:
-        operations = Operations(helper(self.draw), helper(self.log_tail), len(self.parameters), self.whole)
-        object.__setattr__(self, "operations", operations)
+    log_survival: str = ""  # log P(X > x), if a formula is quicker
+    shaped_like: str = ""  # the parameter whose shape x has, if x is an array
+    constraint: Literal["", "sum", "symmetric"] = ""  # what ties the elements of x together
+    pinned: str = ""  # a formula that is true for the elements of x that are always 0
+    requires: Mapping[str, str] = field(default_factory=dict)  # log indicators of the parameters, and what they say
+    equal_sizes: bool = True  # whether all its arrays are of one length
+    operations: Operations = field(init=False, repr=False)  # only if it has a `log_tail`
 
     @property
     def parameters(self) -> tuple[str, ...]:
         return tuple(self.spellings[0].parameters)
+
+    def __post_init__(self) -> None:
+        if self.log_tail and isinstance(self.draw, FunctionType):
+            operations = Operations(helper(self.draw), helper(self.log_tail), len(self.parameters), self.whole)
+            object.__setattr__(self, "operations", operations)
 
 
 @helper

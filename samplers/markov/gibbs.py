@@ -1,8 +1,15 @@
 """Gibbs sampling (Geman and Geman 1984): draw each variable from its distribution given the others."""
 
-from samplers.drawing import Drawing
+from collections.abc import Sequence
+
+import numpy as np
+
+from samplers.drawing import Drawing, put
+from samplers.draws import Floats
 from samplers.kernel import Kernel, Method, Options
 from samplers.markov import slice
+from samplers.markov.pictures import law_marks
+from samplers.steps import MOST_LINES, Canvas, Step
 from samplers.tape.machine import Tape
 from samplers.targets.target import Target
 
@@ -13,7 +20,23 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
     graph, slots = target.graph.copy(), target.unknowns
     statements = [(target.names[each.variable], slots[each.variable], each.law) for each in target.conditionals]
     drawing = Drawing(graph, target, statements)
-    return Kernel(graph, Tape(drawing.code), failure=drawing.failure)
+    before, canvas = graph.variables(len(slots)), Canvas(target)
+
+    def explain(values: Floats, shown: Sequence[str]) -> Step:
+        lines: list[str] = []
+        values, marks = values.copy(), []
+        draws, values[slots] = values[np.ravel(drawing.draws)], values[before]
+        for each, (name, slot, law), draw in zip(target.conditionals, drawing.statements, draws, strict=True):
+            old = values[slots]
+            if len(lines) < MOST_LINES or name in shown[:2]:
+                law = law.frozen_at(values)
+                lines.append(f"{name} ~ {law.describe()}  gave  {draw:.4g}")
+                marks += law_marks(canvas, shown, old, each.variable, law, f"{name} given the rest")
+            values[slot] = draw
+            marks += canvas.project(shown, "arrow", "kept", [old, values[slots]])
+        return canvas.step(lines, marks)
+
+    return Kernel(graph, Tape([put(before, slots), *drawing.code]), failure=drawing.failure, explain=explain)
 
 
 METHOD = Method(

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
+import numpy as np
 from numpy.random import Generator
 
 from samplers.drawing import put
 from samplers.draws import Floats
 from samplers.errors import InputError
 from samplers.kernel import Kernel, Method, Option, Options, Phase, needs_density
-from samplers.markov.proposals import RandomWalk, TypedProposal
+from samplers.markov.pictures import move_lines, move_marks
+from samplers.markov.proposals import Proposal, RandomWalk, TypedProposal
 from samplers.markov.tuning import Scales, Shape, windows
+from samplers.steps import Canvas, Step
 from samplers.tape.calling import run
 from samplers.tape.graph import Graph, Nodes
 from samplers.tape.machine import Cell, Code, Ints, Operation, Record, Table, Tally, Tape, Values, Vector
@@ -61,46 +65,59 @@ def metropolis(
 
 
 class Updates:
-    """One Metropolis-Hastings update for each group of unknowns, in turn."""
+    """One Metropolis-Hastings update for each of a proposal's groups of unknowns, in turn."""
 
-    def __init__(self, graph: Graph, groups: Nodes, proposals: Sequence[Tape], density: Tape, current: Nodes) -> None:
-        count, size = groups.shape
-        self.groups = groups
-        self.moves = graph.records(Move, count, aim=0.32 if size == 1 else 0.3 if size < 5 else 0.27)
-        self.old, self.new = graph.blocks(count, size), graph.blocks(count, size)
-        rows = zip(groups, self.old, self.new, proposals, self.moves, strict=True)
+    def __init__(self, graph: Graph, target: Target, proposal: Proposal, density: Tape, current: Nodes) -> None:
+        self._graph, self._canvas, self._proposal = graph, Canvas(target), proposal
+        count, size = proposal.groups.shape
+        self._moves = graph.records(Move, count, aim=0.32 if size == 1 else 0.3 if size < 5 else 0.27)
+        self._old, self._new = graph.blocks(count, size), graph.blocks(count, size)
+        rows = zip(target.unknowns[proposal.groups], self._old, self._new, proposal.tapes, self._moves, strict=True)
         self.code: list[Code] = [
-            metropolis(Table(group), old, new, proposal, density, current, move)
-            for group, old, new, proposal, move in rows
+            metropolis(Table(moved), old, new, propose, density, current, move)
+            for moved, old, new, propose, move in rows
         ]
-        self.errors = self.moves + Move.offset("error")
+        self.errors = self._moves + Move.offset("error")
+
+    def explain(self, values: Floats, shown: Sequence[str]) -> Step:
+        canvas, lines, marks = self._canvas, [], []
+        olds, news = (values[self._graph.elements(blocks)] for blocks in (self._old, self._new))
+        point = olds.ravel().copy()
+        for row, group in enumerate(self._proposal.groups):
+            move, proposed = Move.at(values, self._moves[row]), point.copy()
+            proposed[group] = news[row]
+            names = [canvas.target.names[k] for k in group]
+            if len(group) > 1 or len(point) == 1 or names[0] in shown[:2]:
+                lines += move_lines(move, olds[row], news[row], names, self._proposal.log_back(values, row))
+                marks += self._proposal.marks(canvas, shown, values, row, point)
+                marks += move_marks(canvas, shown, move, point, proposed)
+            point = proposed if move.accepted else point
+        return canvas.step(lines, marks)
 
 
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
     graph = target.graph.copy()
     density, current = Watcher(graph, target), graph.records(Cell)
-    begin = Tape([density.code, put(current, density.node)])
-    singles = target.unknowns[:, None]
+    kernel = partial(Kernel, graph, begin=Tape([density.code, put(current, density.node)]), witness=density.witness)
+    updates_for = partial(Updates, graph, target, density=density.tape, current=current)
+    singles = np.arange(len(target.names), dtype=np.int32)[:, None]
     groups = singles if options["update"] == "each" else singles.T
 
     if options["proposal"] not in PROPOSAL.choices:
         if options["width"] is not None:
             raise InputError("width has no effect on a typed proposal. Write the step size into the statement.")
-        typed = TypedProposal(graph, target, options["proposal"], block=len(groups) == 1)
-        updates = Updates(graph, groups, typed.tapes, density.tape, current)
-        return Kernel(graph, Tape(updates.code), begin, witness=density.witness, failure=typed.failure)
+        updates = updates_for(typed := TypedProposal(graph, target, groups, options["proposal"]))
+        return kernel(Tape(updates.code), failure=typed.failure, explain=updates.explain)
 
     normal, tunes = options["proposal"] == "normal", options["width"] is None
     shape = Shape(graph, target.position) if tunes and groups.shape[1] > 1 else None
-    walk = RandomWalk(graph, target, groups, normal, options["width"], shape.factor if shape else None)
-    updates = Updates(graph, groups, walk.tapes, density.tape, current)
+    updates = first_updates = updates_for(walk := RandomWalk(graph, target, groups, normal, options["width"], shape))
     scales = Scales(graph, walk.widths, updates.errors)
     state = {"widths": scales.state}
     phases: list[Phase] = []
     if shape:  # find each variable's scale by itself, and only then move them together
-        single_walk = RandomWalk(graph, target, singles, normal)
-        single_updates = Updates(graph, singles, single_walk.tapes, density.tape, current)
-        single_scales = Scales(graph, single_walk.widths, single_updates.errors)
+        first_updates = updates_for(single_walk := RandomWalk(graph, target, singles, normal))
+        single_scales = Scales(graph, single_walk.widths, first_updates.errors)
         state |= {"shape": shape.state, "single widths": single_scales.state}
 
         def begin_blocks(values: Floats) -> None:
@@ -111,14 +128,18 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
                 values[walk.widths] = walk.usual_width
             scales.restart(values)
 
-        phases += _scale_phases(single_updates, single_scales, int(0.15 * burn_in), int(0.25 * burn_in), begin_blocks)
+        phases += _scale_phases(first_updates, single_scales, int(0.15 * burn_in), int(0.25 * burn_in), begin_blocks)
         learning = Tape([*updates.code, scales.code(0.05), shape.code])
         phases += [Phase(end, learning, refit) for end in windows(phases[-1].until, int(0.75 * burn_in))]
     elif tunes:
         phases += _scale_phases(updates, scales, int(0.2 * burn_in), int(0.4 * burn_in), scales.restart)
     if tunes:
         phases.append(Phase(burn_in, Tape([*updates.code, scales.code()])))
-    return Kernel(graph, Tape(updates.code), begin, tuple(phases), state, BAND, density.witness)
+
+    def explain(values: Floats, shown: Sequence[str]) -> Step:
+        return (first_updates if Tally.at(values).iteration <= 0.25 * burn_in else updates).explain(values, shown)
+
+    return kernel(Tape(updates.code), tuning=tuple(phases), state=state, band=BAND, explain=explain)
 
 
 def _scale_phases(

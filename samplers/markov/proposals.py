@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.random import Generator
 
 from samplers.drawing import Drawing, put
+from samplers.draws import Floats
 from samplers.errors import InputError
 from samplers.language.parsing import parse_statements
 from samplers.language.syntax import Definition, Stochastic
+from samplers.markov.pictures import law_marks, reach_marks
+from samplers.markov.tuning import DENSE, Shape
+from samplers.steps import Canvas, Mark
 from samplers.tape.flow import code_for
 from samplers.tape.graph import ZERO, Graph, Nodes
 from samplers.tape.machine import Ints, Matrix, Operation, Table, Tape, Values, Vector
@@ -39,6 +44,17 @@ def walk(
         values[moved[i]] += np.rint(step) if whole[i] else step
 
 
+class Proposal(Protocol):
+    groups: Nodes  # a row of positions in `Target.names` for each update
+    tapes: list[Tape]
+
+    def log_back(self, values: Floats, row: int) -> float | None:
+        """log Q(old | new) of the last move, or None if Q is symmetric."""
+
+    def marks(self, canvas: Canvas, shown: Sequence[str], values: Floats, row: int, point: Floats) -> list[Mark]:
+        """Where the last move, from `point`, could have gone."""
+
+
 class RandomWalk:
     def __init__(
         self,
@@ -47,23 +63,35 @@ class RandomWalk:
         groups: Nodes,
         normal: bool,
         width: float | None = None,
-        factor: int | None = None,
+        shape: Shape | None = None,
     ) -> None:
+        self.groups, self._normal, self._shape = groups, normal, shape
         count, size = groups.shape
         self.usual_width = (3.3 if size == 1 else 2.5 / math.sqrt(size)) * (1 if normal else 3.1)  # for unit variances
         self.widths = graph.variables(count, width or self.usual_width)
-        factor, noise = factor or graph.block(np.ones((size, 1))), graph.block(np.zeros(size))
+        factor, noise = shape.factor if shape else graph.block(np.ones((size, 1))), graph.block(np.zeros(size))
         self.tapes = [
-            Tape([walk(Table(group), Table(whole), int(normal), own_width, factor, noise)], ZERO)
-            for group, whole, own_width in zip(groups, target.whole.reshape(groups.shape), self.widths, strict=True)
+            Tape(
+                [walk(Table(target.unknowns[group]), Table(target.whole[group]), int(normal), own, factor, noise)], ZERO
+            )
+            for group, own in zip(groups, self.widths, strict=True)
         ]
+
+    def log_back(self, values: Floats, row: int) -> None:
+        return None
+
+    def marks(self, canvas: Canvas, shown: Sequence[str], values: Floats, row: int, point: Floats) -> list[Mark]:
+        if len(point) > DENSE:
+            return []
+        steps = self._shape.matrix(values) if self._shape else np.eye(len(point))[:, self.groups[row]]
+        return reach_marks(canvas, shown, point, values[self.widths[row]] * steps, self._normal)
 
 
 class TypedProposal:
     """Statements such as `x_new ~ lognormal(log(x), 1)`. The way back is the same text with old and new swapped."""
 
-    def __init__(self, graph: Graph, target: Target, text: str, block: bool) -> None:
-        self._graph, self._target = graph, target
+    def __init__(self, graph: Graph, target: Target, groups: Nodes, text: str) -> None:
+        self._graph, self._target, self.groups = graph, target, groups
         statements = flat(parse_statements(text, "proposal"))
         self._old = dict(zip(target.names, target.unknowns.tolist(), strict=True))
         self._new = dict(zip(target.names, graph.variables(len(target.names)).tolist(), strict=True))
@@ -73,19 +101,31 @@ class TypedProposal:
         for name in (name for name in target.names if name not in draws):
             raise InputError(f"The proposal needs a statement for every variable, and has none for {_renamed(name)}.")
 
-        groups = [list(draws)] if block else [[name] for name in target.names]
-        forth = {name: law for group in groups for name, law in self._laws(statements, group, back=False).items()}
-        back = {name: law for group in groups for name, law in self._laws(statements, group, back=True).items()}
+        named = [[name for name in draws if target.places[name] in group] for group in groups]  # in the written order
+        forth = {name: law for group in named for name, law in self._laws(statements, group, back=False).items()}
+        back = {name: law for group in named for name, law in self._laws(statements, group, back=True).items()}
         drawing = Drawing(graph, target, [(_renamed(name), self._new[name], law) for name, law in forth.items()])
         codes = dict(zip(forth, drawing.codes, strict=True))
-        self.failure, self.laws, self.tapes = drawing.failure, forth, []
-        for group in groups:
-            old, new = ([slots[name] for name in group] for slots in (self._old, self._new))
-            terms = [back[name].log_density(np.array([self._old[name]])) for name in group]
-            terms += [forth[name].log_density(np.array([self._new[name]])) for name in group]
-            ratio = graph.add(terms, np.repeat([1, -1], len(group)))
-            drawn = [code for name in group for code in codes[name]]
+        self.failure, self._forth, self._backs, self.tapes = drawing.failure, forth, [], []
+        for group in named:
+            old, new = (np.array([slots[name] for name in group]) for slots in (self._old, self._new))
+            there, here = (
+                graph.add([laws[name].log_density(at[[k]]) for k, name in enumerate(group)])
+                for laws, at in ((forth, new), (back, old))
+            )
+            ratio, drawn = graph.add([here, there], [1, -1]), [code for name in group for code in codes[name]]
             self.tapes.append(Tape([*drawn, code_for(graph, ratio), put(old, new)], int(ratio[0])))
+            self._backs.append(int(here[0]))
+
+    def log_back(self, values: Floats, row: int) -> float:
+        return float(values[self._backs[row]])
+
+    def marks(self, canvas: Canvas, shown: Sequence[str], values: Floats, row: int, point: Floats) -> list[Mark]:
+        values = values.copy()
+        values[self._target.unknowns] = point
+        moved = (k for k in self.groups[row] if canvas.flat or k in canvas.axes(shown))
+        laws = {k: self._forth[self._target.names[k]].frozen_at(values) for k in moved}
+        return [mark for k, law in laws.items() for mark in law_marks(canvas, shown, point, k, law, "Q")]
 
     def _variable(self, statement: Stochastic) -> str:
         names = {_renamed(name): name for name in self._target.names}

@@ -1,9 +1,10 @@
 """Which quantities a run records."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from samplers.errors import InputError, suggestion
+from samplers.targets.target import Target
 
 
 def split_monitors(text: str) -> tuple[str, ...]:
@@ -11,19 +12,19 @@ def split_monitors(text: str) -> tuple[str, ...]:
     return tuple(filter(None, re.split(r",(?![^\[]*\])", "".join(text.split()))))
 
 
-def monitored(requests: Iterable[str], available: Mapping[str, int]) -> dict[str, int]:
-    """The available elements that the requests name: whole arrays, elements, or ranges such as `Y[26,2:5]`."""
+def monitored(requests: Iterable[str], target: Target) -> dict[str, int]:
+    """The nodes of the elements that the requests name: whole arrays, elements, or ranges such as `Y[26,2:5]`."""
     chosen: dict[str, int] = {}
     for request in requests:
         stem = request.partition("[")[0]
-        members = [name for name in available if name.partition("[")[0] == stem]
-        if not members:
-            stems = {name.partition("[")[0] for name in available}
-            raise InputError(f"There is no variable called {stem} to monitor.{suggestion(stem, stems)}")
-        matching = [name for name in members if _covers(request, name)]
+        if stem not in target.quantities:
+            raise InputError(f"There is no variable called {stem} to monitor.{suggestion(stem, target.quantities)}")
+        elements = target.elements(stem)
+        matching = {name: node for name, node in elements.items() if request == stem or _covers(request, name)}
         if not matching:
-            raise InputError(f"There is no {request} to monitor: {stem} runs from {members[0]} to {members[-1]}.")
-        chosen |= {name: available[name] for name in matching}
+            first, last = (list(elements) or ["nothing"])[0], (list(elements) or ["nothing"])[-1]
+            raise InputError(f"There is no {request} to monitor: {stem} runs from {first} to {last}.")
+        chosen |= matching
     return chosen
 
 

@@ -2,20 +2,23 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
 import numpy as np
 import psutil
 
-from samplers.draws import Draws
+from samplers.chains import scouts
+from samplers.chains.starts import starts_for
+from samplers.chains.walker import Plan, Walker, stream
+from samplers.draws import LOG_WEIGHT, Draws, MissedMode
 from samplers.errors import InputError
 from samplers.methods import method_for, read_options
 from samplers.running.monitors import monitored
 from samplers.running.settings import Settings
-from samplers.running.starts import Starts
-from samplers.running.walker import Plan, Walker, stream
 from samplers.running.workers import Workers, cores
+from samplers.steps import Step
 from samplers.targets.target import Start, Target
 
 DEFAULT_BURN_IN = 1000
@@ -38,18 +41,23 @@ class Run:
 
     def __init__(self, target: Target, settings: Settings, mend_starts: bool = False, threads: int = 0) -> None:
         began = time.thread_time()
-        self.target, self._settings = target, settings
         self.method = method_for(target, settings.sampler, settings.options)
+        self.target = target = target.simulation() if self.method.simulates else target
+        self._settings = settings
+        self._missed: tuple[MissedMode, ...] | None = None
         usual = 0 if self.method.independent else DEFAULT_BURN_IN
         self.burn_in = usual if settings.burn_in is None else settings.burn_in
         kernel = self.method.build(target, read_options(self.method, settings.options), self.burn_in)
-        columns = monitored(settings.monitor, target.nodes) or {name: target.nodes[name] for name in target.names}
+        columns = monitored(settings.monitor or target.monitors, target)
+        if kernel.log_weight is not None:
+            columns[LOG_WEIGHT] = kernel.log_weight
         self.names = tuple(columns)
         self.plan = Plan(target, kernel, np.array([*columns.values()], np.int32), self.burn_in, settings.thin)
         self._require_room(len(settings.chains), self.burn_in + settings.draws, held=0)
 
-        self._starts = Starts(target)
-        starts = {number: self._mended(start) if mend_starts else start for number, start in settings.starts.items()}
+        self._starts = starts_for(target)
+        starts = {} if self.method.independent else settings.starts or _numbered(target.inits, settings.chains)
+        starts = {number: self._mended(start) if mend_starts else start for number, start in starts.items()}
         self._settings = replace(settings, starts={number: start for number, start in starts.items() if start})
         walkers = [self._walker(number, starts.get(number, {})) for number in settings.chains]
         threads = (
@@ -97,7 +105,27 @@ class Run:
 
     def snapshot(self) -> Draws:
         """Every row so far, burn-in included. Nothing is copied."""
-        return Draws(self.names, tuple(walker.chain for walker in self.walkers), self.method.independent)
+        chains, notes = tuple(walker.chain for walker in self.walkers), self.target.notes
+        notes += tuple(
+            f"No {name} was given, so this was used: {value}" for name, value in self.plan.kernel.chosen.items()
+        )
+        return Draws(self.names, chains, self.method.independent, notes, missed=self._missed)
+
+    def last_step(self, number: int, shown: Sequence[str]) -> Step | None:
+        """What chain `number` just did, drawn in the plane of the first two variables that are `shown`."""
+        values = next((walker.latest for walker in self.walkers if walker.number == number), None)
+        return None if values is None or not self.plan.kernel.explain else self.plan.kernel.explain(values, shown)
+
+    @property
+    def scouting_objection(self) -> str | None:
+        return "Only Markov chains can miss a mode." if self.method.independent else scouts.objection(self.target)
+
+    def scout(self) -> tuple[MissedMode, ...]:
+        """Search for mass that the chains have not reached. It may take seconds. Later snapshots carry the answer."""
+        if objection := self.scouting_objection:
+            raise InputError(f"Missed modes cannot be looked for. {objection}")
+        self._missed = scouts.search(self.target, self.kept(), self.walkers, self._settings.seed)
+        return self._missed
 
     def kept(self) -> Draws:
         return self.snapshot().kept(self.burn_in)
@@ -137,6 +165,7 @@ class Run:
         count = len(replace(self._settings, chains=tuple({*chains, number})).chains)
         self._require_room(count, self.planned, self._held())
         self._workers.put(number, self._walker(number, start or {}))
+        self._missed = None
         return number
 
     def remove_chain(self, number: int) -> None:
@@ -152,7 +181,7 @@ class Run:
         return Walker(self.plan, number, start, stream(seed, number))
 
     def _mended(self, start: Start) -> Start:
-        known = {name: value for name, value in start.items() if name in self.target.names}
+        known = {name: value for name, value in start.items() if name in self.target.places}
         try:
             return known and self._starts.complete(known, (), stream(self._settings.seed, 0))
         except InputError:
@@ -169,3 +198,8 @@ class Run:
             thin = self.plan.thin * needed / free
             magnitude = 10 ** math.floor(math.log10(thin))
             raise TooLarge(needed, free, math.ceil(thin / magnitude) * magnitude)
+
+
+def _numbered(inits: Sequence[Start], chains: Sequence[int]) -> dict[int, Start]:
+    """One for each chain, if there are as many. Otherwise they are those of chains 1, 2, ... of the whole run."""
+    return dict(zip(chains, inits, strict=True) if len(inits) == len(chains) > 1 else enumerate(inits, 1))

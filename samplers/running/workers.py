@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from samplers.running.walker import Walker
+from samplers.chains.walker import Walker
 
 _BLOCK = 0.01  # seconds that a worker gives one chain before it looks round
 _TICK = 1 / 120  # the shortest wait between paced blocks

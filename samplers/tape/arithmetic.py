@@ -8,7 +8,7 @@ import numpy as np
 
 from samplers.tape import special
 from samplers.tape.calling import helper
-from samplers.tape.graph import ONE, ZERO, Graph, Mask, Nodes
+from samplers.tape.graph import ONE, ZERO, Graph, Mask, Nodes, linear
 from samplers.tape.machine import Operation
 
 _TOLERANCE = 16 * np.finfo(np.float64).eps
@@ -86,9 +86,12 @@ def probit(p: float) -> float:
     return float(special.ndtri(p))
 
 
-@Operation
-def log_choose(n: float, k: float) -> float:
+@helper
+def log_ways(n: float, k: float) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) if 0 <= k <= n else -math.inf
+
+
+log_choose = Operation(log_ways)
 
 
 @Operation
@@ -145,7 +148,7 @@ def within(x: float, low: float, high: float) -> float:
 Case = tuple[Mask | bool, Callable[..., Any]]
 
 
-def by_case(arguments: list[Nodes], *cases: Case) -> Nodes:
+def by_case(arguments: list[Any], *cases: Case) -> Nodes:
     """Build each element by the first case that holds for it. A case is given its own elements of the arguments."""
     result = np.full(arguments[0].shape, -1, np.int32)
     for holds, build in cases:
@@ -184,13 +187,34 @@ def raise_to(graph: Graph, base: Any, exponent: Any) -> Nodes:
     )
 
 
-def logarithm(graph: Graph, x: Nodes) -> Nodes:
-    """A link and its inverse cancel, which is quicker and does not underflow."""
+def choose(graph: Graph, condition: Nodes, yes: Nodes, no: Nodes) -> Nodes:
+    return by_case(
+        [condition, yes, no],
+        (graph.is_constant(condition), lambda test, yes, no: np.where(graph.values[test] != 0, yes, no)),
+        (True, lambda *each: graph.apply(ifelse, *each)),
+    )
+
+
+def logarithm(graph: Graph, x: Nodes, depth: int = 4) -> Nodes:
+    """A link and its inverse cancel, also under a positive factor, which is quicker and does not underflow."""
+
+    def of_multiple(x: Nodes) -> Nodes:
+        factor = graph.constants(np.log(graph.weights[graph.start[x]]))
+        return graph.add([factor, logarithm(graph, graph.input(x), depth - 1)])
+
+    def of_product(x: Nodes) -> Nodes:
+        return graph.add([logarithm(graph, graph.input(x, position), depth - 1) for position in (0, 1)])
+
+    multiple, product = (graph.made_by(x, operation) & (depth > 0) for operation in (linear, times))
+    multiple[multiple] = (graph.count[x[multiple]] == 1) & (graph.weights[graph.start[x[multiple]]] > 0)
+    product[product] = graph.made_by(graph.input(x[product]), exp) | graph.made_by(graph.input(x[product], 1), exp)
     return by_case(
         [x],
         (graph.made_by(x, exp), graph.input),
         (graph.made_by(x, ilogit), lambda p: graph.add([graph.input(p), log_complement(graph, p)])),
         (graph.made_by(x, phi), lambda p: graph.apply(log_phi, graph.input(p))),
+        (multiple, of_multiple),
+        (product, of_product),
         (True, lambda x: graph.apply(log, x)),
     )
 

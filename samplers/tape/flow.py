@@ -100,9 +100,10 @@ class Flow:
         return self.graph.code(self.ordered(self.nodes if nodes is None else nodes))
 
 
-def code_for(graph: Graph, roots: Any) -> Code:
-    """Instructions that work `roots` out from the variables."""
-    return Flow(graph, roots).code()
+def code_for(graph: Graph, roots: Any, draws: bool = True) -> Code:
+    """Instructions that work `roots` out from the variables. Without `draws`, random nodes keep their values."""
+    flow = Flow(graph, roots)
+    return flow.code(flow.nodes if draws else flow.nodes[~graph.is_random(flow.nodes)])
 
 
 def tape_for(graph: Graph, root: Any) -> Tape:

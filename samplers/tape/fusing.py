@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from samplers.tape import arithmetic
-from samplers.tape.flow import ancestors
+from samplers.tape import arithmetic, arrays
+from samplers.tape.flow import Links, ancestors, reach
 from samplers.tape.graph import LINEAR, ONE, Graph, Mask, Nodes, linear
 
 _SHORT = 3  # a sum of this many terms is cheaper to repeat in each of its users than to work out apart
+_MOST_TERMS = 30_000_000
 _ROUNDS = 6  # each doubles the length of chain that is merged
 
 # Merging changes the rounding. That must not tip a comparison or an index, as in floor((k - 1) / 3).
 _STEPS = (
     *(arithmetic.less, arithmetic.at_most, arithmetic.equals, arithmetic.within),
-    *(arithmetic.floor, arithmetic.trunc, arithmetic.log_choose),
+    *(arithmetic.floor, arithmetic.trunc, arithmetic.log_choose, arrays.pick, arrays.offset),
 )
 _EXACT = (
     *(linear, arithmetic.times, arithmetic.over, arithmetic.power, arithmetic.sqrt),
@@ -24,7 +25,10 @@ _EXACT = (
 
 
 def fuse(graph: Graph, roots: Any) -> None:
-    """Change how `roots` are worked out. Every node keeps its meaning."""
+    """Change how `roots` are worked out. Every node keeps its meaning.
+
+    A root that is a sum is multiplied out completely. Over a plate, that leaves the sufficient statistics.
+    """
     live = ancestors(graph, roots)
     free = live[~_feeds_a_step(graph, live)[live]]
     _divisions_to_sums(graph, free)
@@ -34,8 +38,10 @@ def fuse(graph: Graph, roots: Any) -> None:
     wanted[graph.inputs[graph.edges(others)]] = wanted[np.ravel(roots)] = True
 
     terms = _as_matrix(graph, sums)
-    is_sum = np.zeros(graph.size, bool)
-    is_sum[sums] = True
+    is_sum = _mask(sums, graph.size)
+    terms = _multiplied_out(terms, np.unique(roots), is_sum)
+    is_sum = _mask(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
+    terms = _diagonal(is_sum) @ terms
     for _ in range(_ROUNDS):
         uses = np.bincount(terms.indices, minlength=graph.size)
         merged = is_sum & (uses > 0) & ((uses + wanted == 1) | (np.diff(terms.indptr) <= _SHORT))
@@ -49,6 +55,26 @@ def fuse(graph: Graph, roots: Any) -> None:
     graph.define(kept, LINEAR, np.diff(rows.indptr), rows.indices, rows.data)
 
 
+def _multiplied_out(terms: Any, roots: Nodes, is_sum: Mask) -> Any:
+    rows, expansion = terms[roots], _diagonal(~is_sum) + terms
+    for _ in range(2 * _ROUNDS):
+        if not is_sum[rows.indices].any() or np.diff(expansion.indptr)[rows.indices].sum() > _MOST_TERMS:
+            break
+        rows = rows @ expansion
+    place = sparse.csr_array((np.ones(len(roots)), (roots, np.arange(len(roots)))), (len(is_sum), len(roots)))
+    return _diagonal(~_mask(roots, len(is_sum))) @ terms + place @ rows
+
+
+def _mask(nodes: Nodes, size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[nodes] = True
+    return mask
+
+
+def _links(terms: Any) -> Links:
+    return terms.indptr.astype(np.int32), np.diff(terms.indptr).astype(np.int32), terms.indices.astype(np.int32)
+
+
 def _diagonal(mask: Mask) -> Any:
     return sparse.csr_array(
         (np.ones(mask.sum()), np.flatnonzero(mask), np.append(0, np.cumsum(mask))), (len(mask),) * 2
@@ -59,9 +85,7 @@ def _feeds_a_step(graph: Graph, live: Nodes) -> Mask:
     kinds = graph.kind[: graph.size]
     steps = live[np.isin(kinds[live], [graph.kind_of(operation) for operation in _STEPS])]
     exact = np.isin(kinds, [graph.kind_of(operation) for operation in _EXACT])
-    feeds = np.zeros(graph.size, bool)
-    feeds[ancestors(graph, graph.inputs[graph.edges(steps)], within=exact)] = True
-    return feeds
+    return _mask(ancestors(graph, graph.inputs[graph.edges(steps)], within=exact), graph.size)
 
 
 def _divisions_to_sums(graph: Graph, nodes: Nodes) -> None:

@@ -72,6 +72,7 @@ class Graph:
         self.size = self._used = 0
         self.values, self.weights = np.zeros(0), np.zeros(0)
         self.kind, self.start, self.count, self.inputs = (np.zeros(0, np.int32) for _ in range(4))
+        self.simplexes: set[tuple[int, ...]] = set()  # rows of variables that are known to sum to one
         self._made: dict[Any, Nodes] = {}
         self.variables(Tally.size())
         self._new(CONSTANT, 2)
@@ -138,6 +139,11 @@ class Graph:
 
     def is_constant(self, nodes: Any) -> Mask:
         return np.asarray(self.kind[nodes] == CONSTANT)
+
+    def is_random(self, nodes: Any) -> Mask:
+        return np.isin(
+            self.kind[nodes], [LINEAR + k for k, operation in enumerate(self.operations) if operation.random]
+        )
 
     def made_by(self, nodes: Any, operation: Operation) -> Mask:
         return np.asarray(self.kind[nodes] == self.kind_of(operation))
@@ -210,6 +216,41 @@ class Graph:
         self.define(nodes, LINEAR, counts, terms, weights)
         self.fold(nodes)
         return nodes
+
+    def pack(self, arrays: Nodes) -> Nodes:
+        """The head of a block that holds a copy of each array, for arrays shaped (count, rows[, columns])."""
+        key = (arrays.shape, arrays.tobytes())
+        if key not in self._made:
+            table = arrays.reshape(len(arrays), -1)
+            first, which = distinct_rows(table)
+            heads = self.blocks(len(first), *arrays.shape[1:])
+            elements = self.elements(heads)
+            self.alias(elements, table[first])
+            self.fold(elements.ravel())
+            self.define(heads, PASSIVE, table.shape[1], elements)
+            self.fold(heads)
+            self._made[key] = heads[which]
+        return self._made[key].copy()
+
+    def apply_block(self, operation: Operation, shape: tuple[int, ...], *arguments: Any) -> Nodes:
+        """Like `apply`, for an operation that fills its first operand, a block of this shape."""
+        table = np.stack(np.broadcast_arrays(*arguments), axis=-1, dtype=np.int32)
+        key = (operation, shape, table.tobytes())
+        if operation.random or key not in self._made:
+            first, which = (np.arange(len(table)),) * 2 if operation.random else distinct_rows(table)
+            heads = self.blocks(len(first), *shape)
+            elements = self.elements(heads)
+            self.define(heads, self.kind_of(operation), len(arguments), table[first])
+            self.define(elements.ravel(), PASSIVE, 1, np.repeat(heads, elements.shape[1]))
+            if not operation.random:
+                self.fold(heads)
+                self.fold(elements.ravel())
+            self._made[key] = elements[which].reshape(-1, *shape)
+        return self._made[key].copy()
+
+    def rename(self, mapping: Nodes) -> None:
+        """Let every user of node n use `mapping[n]` instead."""
+        self.inputs[: self._used] = mapping[self.inputs[: self._used]]
 
     def code(self, nodes: Nodes) -> Code:
         """Instructions that work these nodes out in the given order."""

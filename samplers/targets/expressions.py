@@ -11,6 +11,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samplers.errors import InputError, Place, suggestion
 from samplers.language.parsing import parse_builtin
@@ -18,6 +19,7 @@ from samplers.language.syntax import Call, Expression, Number, Product, Sum, Var
 from samplers.tape import arithmetic
 from samplers.tape.graph import Graph, Nodes
 from samplers.tape.machine import Operation
+from samplers.targets.array_functions import ARRAY_FUNCTIONS
 from samplers.targets.functions import FUNCTIONS, INTERNAL, OPERATORS, Function
 
 _NUMBERS = {"pi": math.pi, "tiny": sys.float_info.min, "huge": sys.float_info.max}
@@ -70,22 +72,34 @@ class Scope:
         names = function.parameters.split(", ")
         if not (function.repeats and call.arguments):
             require_arguments(call, names)
-        arguments = self.aligned(call.arguments, call.place)
 
         def apply(*arguments: Nodes) -> Nodes:
             if isinstance(function.meaning, str):
-                return expand(self.graph, function.meaning, dict(zip(names, arguments, strict=True)))
+                translate = expand_arrays if function.on_arrays else expand
+                return translate(self.graph, function.meaning, dict(zip(names, arguments, strict=True)))
             if isinstance(function.meaning, Operation):
                 return self.graph.apply(function.meaning, *arguments)
             return function.meaning(self.graph, *arguments)
 
-        return reduce(apply, arguments) if function.repeats else apply(*arguments)
+        if not function.on_arrays:
+            arguments = self.aligned(call.arguments, call.place)
+            return reduce(apply, arguments) if function.repeats else apply(*arguments)
+        arguments = [self.nodes(argument) for argument in call.arguments]
+        try:
+            return squeezed(apply(*arguments))
+        except InputError as error:
+            raise InputError(error.cause, call.place) from None
 
     def unknown_function(self, call: Call, others: Iterable[str] = ()) -> InputError:
         if not call.name[0].isalpha():
             return InputError(f"'{call.name}' works on arrays, which only a BUGS model has.", call.place)
-        advice = suggestion(call.name, [*FUNCTIONS, *others]) or f" To multiply, write {call.name} * (...)."
+        advice = suggestion(call.name, [*self.functions, *others]) or f" To multiply, write {call.name} * (...)."
         return InputError(f"There is no function called {call.name}.{advice}", call.place)
+
+
+def squeezed(nodes: NDArray[Any]) -> NDArray[Any]:
+    """Without the dimensions of size 1, so that `x[2:2]` is a single number."""
+    return nodes.reshape(len(nodes), *(size for size in nodes.shape[1:] if size != 1))
 
 
 def require_arguments(call: Call, names: Iterable[str]) -> None:
@@ -96,7 +110,7 @@ def require_arguments(call: Call, names: Iterable[str]) -> None:
 
 
 class _Builtin(Scope):
-    functions = FUNCTIONS | OPERATORS | INTERNAL
+    functions = FUNCTIONS | OPERATORS | INTERNAL | {k: v for k, v in ARRAY_FUNCTIONS.items() if k not in FUNCTIONS}
 
     def __init__(self, graph: Graph, known: Mapping[str, Nodes]) -> None:
         super().__init__(graph)
@@ -110,6 +124,10 @@ class _Builtin(Scope):
 def expand(graph: Graph, formula: str, known: Mapping[str, Any]) -> Nodes:
     """The nodes of a built-in formula, element by element, in the common shape of the `known` nodes."""
     arrays = np.broadcast_arrays(*known.values())
-    scope = _Builtin(graph, {name: array.ravel() for name, array in zip(known, arrays, strict=True)})
-    shape = arrays[0].shape if arrays else ()
-    return np.resize(scope.nodes(parse_builtin(formula)), shape)
+    flat = {name: array.ravel() for name, array in zip(known, arrays, strict=True)}
+    return np.resize(expand_arrays(graph, formula, flat), arrays[0].shape if arrays else ())
+
+
+def expand_arrays(graph: Graph, formula: str, known: Mapping[str, Nodes]) -> Nodes:
+    """The same, for `known` nodes that are shaped (turns, *dimensions), as the result is."""
+    return _Builtin(graph, known).nodes(parse_builtin(formula))

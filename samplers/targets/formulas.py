@@ -12,13 +12,13 @@ from samplers.language.syntax import Bounds, Call, Definition, Loop, Number, Sta
 from samplers.tape.arithmetic import exp
 from samplers.tape.graph import Graph, Nodes
 from samplers.targets.expressions import Scope, require_arguments
-from samplers.targets.laws import Law, law_for
+from samplers.targets.laws import Law, find_distribution, law_for
 
 NUMBERS = {"pi": math.pi, "π": math.pi, "Inf": math.inf, "inf": math.inf, "e": math.e}
 
 
 def _plain(name: str) -> bool:
-    return not name.startswith("d")
+    return not name.startswith("d") and "." not in name
 
 
 DENSITY_FUNCTIONS = {f"{name}_{kind}": name for name in DISTRIBUTIONS if _plain(name) for kind in ("pdf", "pmf")}
@@ -74,6 +74,8 @@ class FormulaScope(Scope):
 
     def law(self, call: Call, bounds: Bounds | None = None) -> Law:
         """Here any bounds truncate: there are no data to censor."""
+        if not find_distribution(call)[0].log_tail:
+            raise InputError(f"{call.name} can be used only in a BUGS model.", call.place)
         law = law_for(self, call, bounds and replace(bounds, truncates=True))
         if broken := law.broken_rule():
             raise InputError(f"{broken[0].upper()}{broken[1:]}.", call.place)

@@ -15,6 +15,7 @@ class Function:
     parameters: str
     meaning: Callable[..., Nodes] | Operation | str
     repeats: bool = False  # a function of two arguments that takes any number, from left to right
+    on_arrays: bool = False  # takes its arguments whole; if it `repeats`, it takes all of them at once
 
 
 def _log_choose(graph: Graph, n: Nodes, k: Nodes) -> Nodes:
@@ -44,7 +45,7 @@ FUNCTIONS: dict[str, Function] = {
     "expit": Function("x", arithmetic.ilogit),
     "gamma": Function("x", "exp(loggam(x)) * ifelse(x < 0 && floor(x) %% 2, -1, 1)"),
     "icloglog": Function("x", "-expm1(-exp(x))"),
-    "ifelse": Function("condition, yes, no", arithmetic.ifelse),
+    "ifelse": Function("condition, yes, no", arithmetic.choose),
     "lgamma": Function("x", arithmetic.loggam),
     "ln": Function("x", arithmetic.logarithm),
     "log": Function("x", arithmetic.logarithm),
@@ -78,6 +79,7 @@ OPERATORS: dict[str, Function] = {
 
 # For the formulas that define distributions.
 INTERNAL: dict[str, Function] = {
+    "may_be_positive": Function("x", lambda graph, x: graph.constants(~graph.is_constant(x) | (graph.values[x] > 0))),
     "log_choose": Function("n, k", _log_choose),
     "scaled_square": Function("x, centre, scale", arithmetic.scaled_square),
     "softplus": Function("x", arithmetic.softplus),

@@ -1,7 +1,9 @@
 """A distribution with its arguments: the right-hand side of a `~`, for a whole plate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,108 +12,209 @@ from samplers.distributions.family import Family, Spelling
 from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
 from samplers.language.syntax import Bounds, Call
+from samplers.tape.arithmetic import by_case
+from samplers.tape.flow import code_for
 from samplers.tape.graph import ZERO, Graph, Nodes
-from samplers.targets.expressions import Scope, expand, require_arguments
+from samplers.tape.machine import Operation, Tape
+from samplers.targets.expressions import Scope, expand_arrays, require_arguments
+
+Limits = tuple[Nodes, Nodes]
 
 
 @dataclass(frozen=True, eq=False)
 class Law:
-    """Every array of nodes has one element for each member of the plate."""
+    """Nodes are shaped (members, *dimensions), or (1, *dimensions) where all members share them."""
 
     graph: Graph
     name: str
     family: Family
     spelling: Spelling
+    members: int
     typed: dict[str, Nodes]  # the arguments, as this spelling has them
-    limits: tuple[Nodes, Nodes] | None = None
-    truncates: bool = False
-
-    def __len__(self) -> int:
-        return len(next(iter(self.typed.values())))
+    limits: Limits | None = None  # x lies within these
+    truncation: Limits | None = None  # the density is renormalised over these
 
     def on(self, graph: Graph) -> "Law":
         """The same law, building in a copy of its graph."""
         return replace(self, graph=graph)
 
+    def mapped(self, change: Callable[[Nodes], Nodes]) -> "Law":
+        limits, truncation = (pair and (change(pair[0]), change(pair[1])) for pair in (self.limits, self.truncation))
+        typed = {name: change(nodes) for name, nodes in self.typed.items()}
+        return replace(self, typed=typed, limits=limits, truncation=truncation)
+
+    def take(self, members: Any) -> "Law":
+        chosen = np.arange(self.members)[members]
+        return replace(self.mapped(lambda nodes: nodes[chosen] if len(nodes) > 1 else nodes), members=len(chosen))
+
+    def frozen_at(self, values: Floats, member: int = 0) -> "Law":
+        """One member, in a graph of its own, with the arguments that it has in a chain's `values`."""
+        one, values = self.take([member]), np.append(values, self.graph.values[len(values) : self.graph.size])
+        arguments = [*one.typed.values(), *(one.limits or ()), *(one.truncation or ())]
+        if roots := [nodes.ravel() for nodes in arguments]:
+            Tape([code_for(self.graph, np.concatenate(roots), draws=False)])(values)
+        scratch = Graph()
+        return one.mapped(lambda nodes: scratch.constants(values[nodes])).on(scratch)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.typed[self.family.shaped_like].shape[1:] if self.family.shaped_like else ()
+
     @cached_property
     def parameters(self) -> dict[str, Nodes]:
         """The arguments, as the family has them."""
         formulas = self.spelling.arguments or self.spelling.parameters
-        return {name: self._typed(formula) for name, formula in zip(self.family.parameters, formulas, strict=True)}
+        return {name: self.of_typed(formula) for name, formula in zip(self.family.parameters, formulas, strict=True)}
 
-    def _typed(self, formula: str) -> Nodes:
-        return expand(self.graph, formula, self.typed)
+    def of_typed(self, formula: str) -> Nodes:
+        return expand_arrays(self.graph, formula, self.typed)
 
     def formula(self, formula: str, **others: Nodes) -> Nodes:
-        return expand(self.graph, formula, self.parameters | others)
+        return expand_arrays(self.graph, formula, self.parameters | others)
+
+    def _each(self, nodes: Any) -> Nodes:
+        return np.broadcast_to(nodes, self.members)
 
     @cached_property
     def valid(self) -> Nodes:
         """0 where the arguments keep their rules, else minus infinity."""
-        rules = self.spelling.parameters.items()
-        return self._typed(" + ".join(f"within({name}, {rule.low}, {rule.high})" for name, rule in rules))
+        return self.graph.add([[ZERO], *map(self.keeps_rule, self.typed), *map(self.formula, self.family.requires)])
+
+    def keeps_rule(self, parameter: str) -> Nodes:
+        rule = self.spelling.parameters[parameter]
+        return self.of_typed(f"sum(within({parameter}, {rule.low}, {rule.high}))")
 
     @cached_property
-    def support(self) -> tuple[Nodes, Nodes]:
+    def support(self) -> Limits:
         low, high = self.family.support
         if self.limits is None:
             return self.formula(low), self.formula(high)
-        return self.formula(f"max({low}, L)", L=self.limits[0]), self.formula(f"min({high}, H)", H=self.limits[1])
+        low = "L" if low == "-huge" else f"max({low}, L)"
+        high = "H" if high == "huge" else f"min({high}, H)"
+        return self.formula(low, L=self.limits[0]), self.formula(high, H=self.limits[1])
 
-    def log_mass(self, low: Nodes, high: Nodes) -> Nodes:
-        return self.graph.apply(self.family.operations.log_mass, low, high, *self.parameters.values())
+    def log_mass(self, limits: Limits | None) -> Nodes:
+        """The log probability of lying within limits, before any truncation."""
+        if limits is None:
+            return np.array([ZERO], np.int32)
+        graph, names = self.graph, self.family.parameters
+
+        def survival(low: Nodes, _: Nodes, *parameters: Nodes) -> Nodes:
+            return expand_arrays(
+                graph, self.family.log_survival, dict(zip(("x", *names), (low, *parameters), strict=True))
+            )
+
+        arguments = list(np.broadcast_arrays(*limits, *self.parameters.values()))
+        open_above = graph.is_constant(arguments[1]) & (graph.values[arguments[1]] > 1e308)
+        return by_case(
+            arguments,
+            (open_above & bool(self.family.log_survival), survival),
+            (True, lambda *each: graph.apply(self.family.operations.log_mass, *each)),
+        )
+
+    def inside(self, x: Nodes, check_whole: bool = True) -> Nodes:
+        """0 where x is in the support, else minus infinity."""
+        whole = " + sum(log(x == floor(x)))" * (self.family.whole and check_whole)
+        return self.formula("sum(within(x, L, H))" + whole, x=x, L=self.support[0], H=self.support[1])
 
     def log_density(self, x: Nodes, check_whole: bool = True) -> Nodes:
-        inside = "within(x, L, H)" + " + log(x == floor(x))" * (self.family.whole and check_whole)
-        low, high = self.support
-        terms = [self.valid, self.formula(inside, x=x, L=low, H=high), self.formula(self.family.log_density, x=x)]
-        mass = self.log_mass(*self.limits) if self.limits and self.truncates else ZERO
-        return self.graph.add([*terms, mass], [1, 1, 1, -1])
+        meaning = self.family.log_density
+        own = (
+            self.formula(meaning, x=x)
+            if isinstance(meaning, str)
+            else meaning(self.graph, x, *self.parameters.values())
+        )
+        return self.graph.add(
+            [self.valid, self.inside(x, check_whole), own, self.log_mass(self.truncation)], [1, 1, 1, -1]
+        )
 
     def draw(self) -> Nodes:
         """New nodes that hold fresh draws each time they are worked out, or NaN if the arguments are not valid."""
-        operations, parameters = self.family.operations, self.parameters.values()
+        graph, draw, valid = self.graph, self.family.draw, self._each(self.valid)
+        if isinstance(draw, str):
+            return self._each(self.formula(draw))
+        if isinstance(draw, Operation):
+            blocks = [graph.pack(nodes) if nodes.ndim > 1 else nodes for nodes in self._with_ranks()]
+            return (
+                graph.apply_block(draw, self.shape, valid, *blocks) if self.shape else graph.apply(draw, valid, *blocks)
+            )
         if self.limits is None:
-            return self.graph.apply(operations.draw, self.valid, *parameters)
-        return self.graph.apply(operations.draw_between, self.valid, *self.support, *parameters)
+            return graph.apply(self.family.operations.draw, valid, *self.parameters.values())
+        return graph.apply(self.family.operations.draw_between, valid, *self.support, *self.parameters.values())
 
-    def describe(self, values: Floats, member: int = 0) -> str:
-        """Such as `normal(mean = 0.45, sd = 0.436)`."""
-        arguments = ", ".join(f"{name} = {values[nodes[member]]:.4g}" for name, nodes in self.typed.items())
-        return f"{self.name}({arguments})"
+    def _with_ranks(self) -> list[Nodes]:
+        """A formula treats an array of one element as a number; an operation must not."""
+        ranks = [rule.rank for rule in self.family.spellings[0].parameters.values()]
+        return [
+            x.reshape(x.shape + (1,) * (1 + rank - x.ndim))
+            for x, rank in zip(self.parameters.values(), ranks, strict=True)
+        ]
 
-    def broken_rule(self, values: Floats | None = None, member: int = 0) -> str | None:
-        """Which rule the arguments break if they have these values. Without values, only constants are judged."""
+    def describe(self) -> str:
+        """Such as `normal(mean = 0.45, sd = 0.436)`, for the first member. Only constant arguments have values."""
+        graph = self.graph
+        shown = {
+            name: f" = {show(graph.values[x[0]])}" * bool(graph.is_constant(x[0]).all())
+            for name, x in self.typed.items()
+        }
+        text = f"{self.name}({', '.join(name + value for name, value in shown.items())})"
+        if self.limits and all(graph.is_constant(end[0]) for end in self.limits):
+            return f"{text} between {' and '.join(show(graph.values[end[0]]) for end in self.limits)}"
+        return text
+
+    def broken_rule(self) -> str | None:
+        """Which rule the first member's constant arguments break."""
+        graph = self.graph
         for name, rule in self.spelling.parameters.items():
-            nodes = [self._typed(formula)[member] for formula in (rule.low, name, rule.high)]
-            if values is None and not self.graph.is_constant(nodes).all():
-                continue
-            known = self.graph.values if values is None else values
-            low, value, high = (self.graph.values[n] if self.graph.is_constant(n) else known[n] for n in nodes)
-            if not low <= value <= high:
-                return f"the {name} of {self.name} must be {rule.words}, but is {value:.6g}"
+            nodes = np.array(np.broadcast_arrays(*(self.of_typed(each)[0] for each in (rule.low, name, rule.high))))
+            low, value, high = graph.values[nodes]
+            if graph.is_constant(nodes).all() and not np.all((low <= value) & (value <= high)):
+                return f"the {name} of {self.name} must be {rule.words}, but is {show(value)}"
+        for check, words in self.family.requires.items():
+            if graph.is_constant(node := self.formula(check)[0]) and graph.values[node] != 0:
+                return f"{words}, but it is not so in {self.describe()}"
         return None
 
 
-def law_for(scope: Scope, call: Call, bounds: Bounds | None = None, members: int = 1) -> Law:
+def show(values: Any) -> str:
+    numbers = [f"{value:.4g}" for value in np.ravel(values)[:7]]
+    return numbers[0] if np.ndim(values) == 0 else f"[{', '.join(numbers[:6] + ['...'] * (len(numbers) > 6))}]"
+
+
+def find_distribution(call: Call) -> tuple[Family, Spelling]:
     if call.name not in DISTRIBUTIONS:
         raise InputError(
             f"There is no distribution called {call.name}.{suggestion(call.name, DISTRIBUTIONS)}", call.place
         )
-    family, spelling = DISTRIBUTIONS[call.name]
+    return DISTRIBUTIONS[call.name]
+
+
+def law_for(scope: Scope, call: Call, bounds: Bounds | None = None, members: int = 1) -> Law:
+    family, spelling = find_distribution(call)
     require_arguments(call, spelling.parameters)
-
-    def single(nodes: Nodes, what: str) -> Nodes:
-        if nodes[0].size != 1:
-            raise InputError(f"The {what} of {call.name} must be one number, not an array.", call.place)
-        return np.broadcast_to(nodes.ravel(), members)
-
-    named = zip(spelling.parameters, call.arguments, strict=True)
-    law = Law(scope.graph, call.name, family, spelling, {name: single(scope.nodes(each), name) for name, each in named})
+    typed = {
+        name: _with_rank(scope.nodes(argument), rule.rank, f"The {name} of {call.name}", call)
+        for (name, rule), argument in zip(spelling.parameters.items(), call.arguments, strict=True)
+    }
+    sizes = {name: nodes.shape[1] for name, nodes in typed.items() if nodes.ndim > 1}
+    if family.equal_sizes and len(set(sizes.values())) > 1:
+        listed = " and ".join(f"{size} for the {name}" for name, size in sizes.items())
+        raise InputError(f"The arrays of {call.name} must be of one size, not {listed}.", call.place)
+    law = Law(scope.graph, call.name, family, spelling, members, typed)
     if bounds is None:
         return law
+    if family.shaped_like or (family.draw and not family.log_tail):
+        raise InputError(f"{call.name} cannot be truncated or censored.", call.place)
     low, high = (
-        single(scope.nodes(limit) if limit else scope.graph.constants([default]), "limit")
+        _with_rank(scope.nodes(limit), 0, "A limit", call) if limit else scope.graph.constants([default])
         for limit, default in ((bounds.low, -np.inf), (bounds.high, np.inf))
     )
-    return replace(law, limits=(low, high), truncates=bounds.truncates)
+    return replace(law, limits=(low, high), truncation=(low, high) if bounds.truncates and family.log_tail else None)
+
+
+def _with_rank(nodes: Nodes, rank: int, what: str, call: Call) -> Nodes:
+    dimensions = nodes.shape[1:] or (1,) * rank
+    if len(dimensions) != rank or len(set(dimensions)) > 1 or 0 in dimensions:
+        wanted = ("one number", "a vector", "a square matrix")[rank]
+        raise InputError(f"{what} must be {wanted}, but its size is {' x '.join(map(str, dimensions))}.", call.place)
+    return nodes.reshape(len(nodes), *dimensions)

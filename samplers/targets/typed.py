@@ -13,7 +13,7 @@ from samplers.tape.fusing import fuse
 from samplers.tape.graph import Graph
 from samplers.targets.formulas import DENSITY_FUNCTIONS, NUMBERS, FormulaScope, flat, label
 from samplers.targets.log_scale import LogScale
-from samplers.targets.target import Conditional, Constant, Target
+from samplers.targets.target import Conditional, Target, constants_in
 
 MAX_VARIABLES = 5000
 
@@ -56,14 +56,6 @@ def typed_target(density: str = "", log_density: str = "", conditionals: str = "
         constants_in([*(formula.definitions if formula else ()), *statements]),
         tuple(laws),
         tuple(sorted({node.value for part in parts for node in part.walk() if isinstance(node, Number)})),
-    )
-
-
-def constants_in(statements: Iterable[object]) -> tuple[Constant, ...]:
-    return tuple(
-        Constant(each.left.name, each.value.value, each.value.place)
-        for each in statements
-        if isinstance(each, Definition) and isinstance(each.value, Number) and not each.left.indices
     )
 
 

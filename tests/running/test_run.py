@@ -131,7 +131,7 @@ def test_a_run_that_cannot_fit_names_a_thinning_that_does():
 
 
 def test_monitors_and_starts_as_typed():
-    available = {name: node for node, name in enumerate(["a", "Y[1,1]", "Y[1,2]", "Y[2,1]", "Y[2,2]"])}
+    available = typed_target("a + Y[1,1] + Y[1,2] + Y[2,1] + Y[2,2]")
     assert list(monitored(split_monitors("Y[2, 1:2], a, Y[,1]"), available)) == ["Y[2,1]", "Y[2,2]", "a", "Y[1,1]"]
     with pytest.raises(InputError, match=r"runs from Y\[1,1\] to Y\[2,2\]"):
         monitored(["Y[3,1]"], available)

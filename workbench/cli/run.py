@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,10 @@ from workbench.cli.output import Output, output_options, progress_bar
 if TYPE_CHECKING:
     from samplers.project import Project
     from samplers.running.run import Run
+
+
+_SAMPLERS = "metropolis, gibbs, slice, tempering, nuts, inverse-cdf, rejection, importance, composition or abc"
+_FILE = click.Path(path_type=Path)
 
 
 class _Count(click.ParamType):
@@ -33,8 +38,15 @@ class _Count(click.ParamType):
 @click.option("--density", metavar="TEXT", help="An unnormalised density, such as 'exp(-x^2/2)'.")
 @click.option("--log-density", metavar="TEXT", help="The logarithm of one.")
 @click.option("--conditionals", metavar="TEXT", help="~ statements, drawn in turn. They may accompany a density.")
+@click.option("--model", type=_FILE, help="A BUGS model.")
+@click.option("--data", type=_FILE, multiple=True, help="Its data; several files may feed one model.")
+@click.option("--inits", type=_FILE, multiple=True, help="Its initial values: one file a chain, or one for all.")
 @click.option("--python", metavar="FILE:FUNCTION", help="A log density of a NumPy vector; --start names the variables.")
-@click.option("--sampler", metavar="NAME", help="auto (the default), metropolis, gibbs, slice, ...")
+@click.option(
+    "--sampler",
+    metavar="NAME",
+    help=f"auto (the default), {_SAMPLERS}.",
+)
 @click.option("--set", "values", multiple=True, metavar="KEY=VALUE", help="A sampler option or a target's constant.")
 @click.option("--chains", type=_Count(), help="Default: the number of starts if there are several, else 4.")
 @click.option("--start", "starts", multiple=True, metavar='"x=4,y=0"', help="One for each chain that is to have one.")
@@ -44,9 +56,10 @@ class _Count(click.ParamType):
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same draws.")
 @click.option("--first-chain", type=click.IntRange(1, 10**9), metavar="K", help="Number the chains from K.")
 @click.option("--monitor", multiple=True, metavar="a,b", help="What to record: arrays, elements or ranges.")
+@click.option("--scout", is_flag=True, help="After the run, search for mass that the chains never reached.")
 @output_options
 @click.option("--gui", is_flag=True, help="Run in the window.")
-def run(gui: bool, **options: Any) -> int:
+def run(gui: bool, scout: bool, **options: Any) -> int:
     """Sample a target, and summarise the draws."""
     output = Output(**{field.name: options.pop(field.name) for field in fields(Output)})
     project = _project(**options)
@@ -60,7 +73,11 @@ def run(gui: bool, **options: Any) -> int:
         redirect_stdout(sys.stderr),
         Run(project.source.target(), project.settings) as run,
     ):  # a Python target may print
+        if scout and run.scouting_objection:
+            raise InputError(f"--scout does not apply. {run.scouting_objection}")
         problems = _follow(run)
+        if scout and not problems and not run.failures():
+            run.scout()
     problems += run.failures()
     kept = run.kept()
     output.write_draws(kept)
@@ -102,6 +119,9 @@ def _project(
     density: str | None,
     log_density: str | None,
     conditionals: str | None,
+    model: Path | None,
+    data: Sequence[Path],
+    inits: Sequence[Path],
     python: str | None,
     values: Sequence[str],
     starts: Sequence[str],
@@ -109,16 +129,21 @@ def _project(
     **settings: Any,
 ) -> "Project":
     from samplers import project
+    from samplers.formats.text import read_text
     from samplers.overrides import override
     from samplers.running.monitors import split_monitors
     from samplers.running.settings import read_start
-    from samplers.targets.source import Source
+    from samplers.targets.source import Source, Text
 
-    if sum(map(bool, (example, density or log_density or conditionals, python))) != 1:
-        raise InputError("Give one target: --example, --density, --log-density, --conditionals or --python.")
+    if sum(map(bool, (example, density or log_density or conditionals, model, python))) != 1:
+        raise InputError("Give one target: --example, --density, --log-density, --conditionals, --model or --python.")
     points = [read_start(start) for start in starts]
     variables = tuple(points[0]) if python and points else ()
-    source = Source(density or "", log_density or "", conditionals or "", python or "", variables)
+    if (data or inits) and not model:
+        raise InputError("--data and --inits belong to a --model.")
+    texts = (tuple(Text(str(path), read_text(path)) for path in paths) for paths in (data, inits))
+    text = (read_text(model) or " ") if model else ""
+    source = Source(density or "", log_density or "", conditionals or "", python or "", variables, text, *texts)
     for value in (value for value in values if "=" not in value):
         raise InputError(f"--set needs KEY=VALUE, not '{value}'.")
     return override(

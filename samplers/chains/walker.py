@@ -12,7 +12,7 @@ from samplers.draws import Chain, Floats, Sampling
 from samplers.kernel import Kernel
 from samplers.store import Store
 from samplers.tape.calling import run
-from samplers.tape.flow import code_for
+from samplers.tape.flow import Flow
 from samplers.tape.graph import Nodes
 from samplers.tape.machine import Tally, Tape, generator_address
 from samplers.targets.python import last_failure
@@ -67,7 +67,8 @@ class Plan:
     @cached_property
     def record(self) -> Tape:
         """Derived quantities are worked out only for the iterations that are stored."""
-        return Tape([code_for(self.kernel.graph, self.columns)])
+        flow = Flow(self.kernel.graph, self.columns)
+        return Tape([flow.code(np.setdiff1d(flow.nodes, self.kernel.fresh))])
 
     @property
     def first(self) -> int:
@@ -133,6 +134,8 @@ class Walker:
             int(tally.non_finite),
             plan.target.named(self.values[plan.kernel.graph.elements(witness)]) if seen else None,
             self.error,
+            **plan.kernel.remarks(self.values),
         )
+        self.latest = self.values.copy() if plan.kernel.explain and (self.iteration or tally.proposed) else None
         warmup = plan.rows(plan.burn_in) if plan.kernel.tuning else 0
         self.chain = Chain(self.number, self.store.filled, warmup, plan.first, plan.thin, sampling, self.store.lineage)

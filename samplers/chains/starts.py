@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
+from samplers.chains.model_starts import ModelStarts
+from samplers.chains.walker import Plan, Walker
 from samplers.draws import Floats
-from samplers.errors import InputError, suggestion
+from samplers.errors import InputError
 from samplers.markov import gibbs
-from samplers.running.walker import Plan, Walker
 from samplers.tape.machine import Tally
 from samplers.targets.density import Evaluator
 from samplers.targets.python import last_failure
@@ -18,6 +19,10 @@ from samplers.targets.target import Start, Target, describe
 
 _PILOT = 60  # sweeps of a trial chain, which finds the mass and its spread
 _SPREAD = 2.0  # starts lie about this many standard deviations from where the trial chain ended
+
+
+def starts_for(target: Target) -> "Starts | ModelStarts":
+    return ModelStarts(target) if target.model else Starts(target)
 
 
 class Starts:
@@ -31,10 +36,7 @@ class Starts:
     def complete(self, given: Start, others: Sequence[Start], generator: Generator) -> dict[str, float]:
         """The given values, with any that are missing filled in. With none given, a start near one of the `others`."""
         names = self._target.names
-        for name in (name for name in given if name not in names):
-            advice = suggestion(name, names) or f" The variables are {', '.join(names[:8])}."
-            raise InputError(f"The start gives {name}, which is not a variable of the target.{advice}")
-        fixed = np.array([given.get(name, math.nan) for name in names], np.float64)
+        fixed = self._target.vector(given)
         if len(given) == len(names):
             if reason := self._objection(fixed):
                 raise InputError(f"A chain cannot start at {describe(given)}: {reason}.")
@@ -61,7 +63,8 @@ class Starts:
                 f"the density is {'zero' if score < 0 else 'infinite' if score > 0 else 'negative or undefined'} there"
             )
         k, law = next(pair for pair, term in zip(self._laws, self._terms, strict=True) if not np.isfinite(values[term]))
-        return law.broken_rule(values) or f"{self._target.names[k]} is outside {law.describe(values)}"
+        law = law.frozen_at(values)
+        return law.broken_rule() or f"{self._target.names[k]} is outside {law.describe()}"
 
     def _search(self, fixed: Floats, generator: Generator) -> Floats:
         """Any valid point with the values that are not NaN in `fixed`."""

@@ -1,0 +1,180 @@
+"""Starts for a model: moderate values drawn down its graph, and then a search that mends what the data rule out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from samplers.distributions import dirichlet, multivariate_normal
+from samplers.draws import Floats
+from samplers.errors import InputError
+from samplers.tape import arithmetic
+from samplers.tape.blankets import Blankets
+from samplers.tape.calling import run
+from samplers.tape.flow import code_for, tape_for
+from samplers.tape.graph import Graph, Nodes
+from samplers.tape.machine import Cell, Operation, Tape
+from samplers.targets.bugs.faults import fault
+from samplers.targets.bugs.model import Site
+from samplers.targets.bugs.roles import free, joined
+from samplers.targets.density import Evaluator
+from samplers.targets.expressions import expand, expand_arrays
+from samplers.targets.target import Start, Target
+
+_SPREADS = (1.5, 1.5, 1.0, 1.0, 0.3, 0.1, 0.01)  # of the attempts, in turn
+_MODERATE = """ifelse(low > -huge, ifelse(high - low < 10, low + (high - low) * (0.5 + 0.25 * u), low + exp(u)),
+                                   ifelse(high < huge, high - exp(u), u))"""
+_LOG_STRETCH = "ifelse(low > -huge, log(x - low), 0) + ifelse(high < huge, log(high - x), 0)"
+
+
+@Operation
+def jitter(generator: Generator, spread: float) -> float:
+    return spread * (2 * generator.random() - 1)
+
+
+@Operation
+def is_invalid(term: float) -> float:
+    return 0.0 if math.isfinite(term) else 1.0
+
+
+@Operation
+def mend(x: Cell, faults: Tape, given: float, whole: int, highest: float, generator: Generator) -> None:
+    """Try other values for x while terms around it are invalid. Ties let a fault travel until it can be resolved."""
+    best, fewest = x.value, run(faults)
+    for _ in range(12 if fewest and math.isnan(given) else 0):
+        u, sign = generator.random(), 1.0 if generator.random() < 0.7 else -1.0
+        if whole:
+            x.value = np.floor(u * (highest + 1)) if highest < 50 else best + sign * np.floor(2 ** (14 * u**3))
+        else:
+            x.value = (best + sign * 10 ** (7 * u - 3), best * 10 ** (sign * 2 * u), u)[int(3 * generator.random())]
+        count, near = run(faults), whole and (highest < 50 or abs(x.value - best) < 3)
+        if count < fewest or (count == fewest and near and (x.value > best or generator.random() < 0.03)):
+            best, fewest = x.value, count
+            break
+    if x.value != best:
+        x.value = best
+        run(faults)
+
+
+def _candidates(site: Site, graph: Graph, spread: Nodes) -> Nodes:
+    """A draw from the prior, unless that is so vague that a moderate value is about as likely."""
+    law, family = site.law.on(graph), site.law.family
+    if law.limits and not law.truncation and not all(graph.is_constant(end).all() for end in law.limits):
+        law = replace(law, limits=None)  # they may name a later node; mending sees to them
+    u = graph.apply(jitter, np.broadcast_to(spread, site.x.shape))
+    if family.constraint == "sum" and not family.draw:
+        return expand_arrays(
+            graph, "u * moves - sum(u * moves) / sum(moves)", {"u": u, "moves": graph.constants(free(site))}
+        )
+    if family is dirichlet.FAMILY:
+        return law.formula("(x + (alpha > 0) / sum(alpha > 0)) / 2", x=law.draw())
+    if family in (multivariate_normal.NORMAL, multivariate_normal.STUDENT):
+        return law.formula("ifelse(abs(x - mean) < 2, x, mean + u)", x=law.draw(), u=u)
+    if family.draw and (family.whole or not family.log_tail):
+        return law.draw()
+    limits = dict(zip(("low", "high"), law.support, strict=True))
+    moderate = expand(graph, _MODERATE, {"u": u, **limits})
+    if not family.draw:
+        return moderate
+    drawn = law.draw()
+    scores = [
+        graph.add([law.log_density(x), expand(graph, _LOG_STRETCH, {"x": x, **limits})]) for x in (drawn, moderate)
+    ]
+    return arithmetic.choose(graph, expand(graph, "a > b + 5", dict(zip("ab", scores, strict=True))), drawn, moderate)
+
+
+class ModelStarts:
+    def __init__(self, target: Target) -> None:
+        assert target.model
+        self._target, self._model, self._graph = target, target.model, target.graph.copy()
+        self._given, self._spread = self._graph.variables(len(target.names)), self._graph.variables(1)
+        self._terms = joined(term for _, term in self._model.terms)
+        invalid = self._graph.apply(is_invalid, self._terms)
+        self._faults = int(self._graph.totals([len(invalid)], invalid)[0])
+        self._count = tape_for(self._graph, self._faults)
+        self._alone = (
+            joined(np.full(free(site).sum(), not site.law.family.constraint) for site in self._model.sampled) > 0
+        )
+
+    @cached_property
+    def _draw(self) -> Tape:
+        graph, unknowns = self._graph, self._target.unknowns
+        rows = (
+            _candidates(site, graph, self._spread).reshape(site.rows.shape)[free(site)] for site in self._model.sampled
+        )
+        values = expand(graph, "ifelse(given == given, given, drawn)", {"given": self._given, "drawn": joined(rows)})
+        forwards = graph.copy()
+        forwards.alias(unknowns, values)
+        return Tape([code_for(forwards, unknowns)])
+
+    @cached_property
+    def _mend(self) -> Tape:
+        graph, alone = self._graph, self._alone
+        if not alone.any():
+            return Tape([])
+        ends = (
+            np.broadcast_to(site.law.on(graph).support[1][:, None], site.rows.shape)[free(site)]
+            for site in self._model.sampled
+        )
+        highest = joined(ends)
+        highest = np.where(graph.is_constant(highest), highest, graph.constants(np.inf))[alone]
+        unknowns = self._target.unknowns[alone]
+        tapes = Blankets(graph, self._faults).tapes(unknowns)
+        return Tape([mend(unknowns, tapes, self._given[alone], self._target.whole[alone], highest)])
+
+    def complete(self, given: Start, others: Sequence[Start], generator: Generator) -> dict[str, float]:
+        """The given values, with any that are missing filled in. With none, a start around one of the `others`."""
+        fixed = self._target.vector(given)
+        for k in np.flatnonzero(self._target.whole & (np.nan_to_num(fixed) % 1 != 0))[:1]:
+            raise InputError(f"The start gives {self._target.names[k]} as {fixed[k]:g}, but it must be a whole number.")
+        if others and not given:
+            centre = self._target.vector(others[int(generator.integers(len(others)))])
+            return self._target.named(self._around(centre, generator))
+        return self._target.named(self._find(fixed, generator))
+
+    def _attempt(self, fixed: Floats, spread: float, generator: Generator, patience: int) -> tuple[float, Floats]:
+        """How many terms are left invalid, and the values."""
+        tapes = [self._draw] if np.isnan(fixed).any() else []
+        values = self._graph.values[: self._graph.size].copy()
+        values[self._given], values[self._spread], values[self._target.unknowns] = fixed, spread, fixed
+        for tape in tapes:
+            tape(values, generator)
+        values[self._target.unknowns] = np.nan_to_num(values[self._target.unknowns], nan=1.0, posinf=1.0, neginf=1.0)
+        fewest, waited = self._count(values), 0
+        while fewest and tapes and waited < patience:
+            sweep = self._mend
+            values = np.append(values, self._graph.values[len(values) : self._graph.size])
+            sweep(values, generator)
+            count = self._count(values)
+            fewest, waited = min(fewest, count), 0 if count < fewest else waited + 1
+        return fewest, values
+
+    def _find(self, fixed: Floats, generator: Generator) -> Floats:
+        patience, attempts = int(np.clip(2e7 / self._graph.size, 5, 200)), []
+        for spread in _SPREADS if np.isnan(fixed).any() else _SPREADS[:1]:
+            attempts.append(self._attempt(fixed, spread, generator, patience))
+            if not attempts[-1][0]:
+                return attempts[-1][1][self._target.unknowns]
+        values = min(attempts, key=lambda attempt: attempt[0])[1]
+        site, term = next((site, term) for site, term in self._model.terms if not np.isfinite(values[term]).all())
+        error = fault(site, int(np.argmin(np.isfinite(values[term]))), values)
+        opening = "No valid start could be found." if np.isnan(fixed).all() else "These inits give no valid start."
+        raise InputError(f"{opening} {error.cause}", error.place)
+
+    def _around(self, centre: Floats, generator: Generator) -> Floats:
+        """Scale the continuous values at random, and draw the discrete ones afresh, as far as the model allows."""
+        first = self._find(centre, generator)
+        score = Evaluator(self._graph, self._target.log_density or 0, self._target.unknowns)
+        lowest = (height := float(score(first))) - max(100 + 10 * len(centre), 3 * abs(height))
+        for attempt in range(12):
+            noise = 0.5 ** (attempt + 1) * generator.standard_normal(len(centre))
+            moved = np.where(centre == 0, noise, centre * np.exp(noise))
+            counts = np.nan if attempt < 4 else centre
+            fixed = np.where(self._alone, np.where(self._target.whole, counts, moved), centre)
+            faults, values = self._attempt(fixed, 1.0, generator, patience=10)
+            if not faults and score(values[self._target.unknowns]) > lowest:
+                return values[self._target.unknowns]
+        return first

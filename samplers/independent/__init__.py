@@ -1,0 +1,1 @@
+"""Methods whose draws are independent, one a file."""

@@ -1,0 +1,70 @@
+"""A lesson's exact answers, for as long as they hold. They are only ever shown beside the estimates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from samplers.draws import Floats
+from samplers.errors import InputError
+from samplers.kernel import read_number
+from samplers.language.parsing import parse_formula
+from samplers.methods import METHODS
+from samplers.project import Project
+from samplers.tape.graph import Graph
+from samplers.targets.density import Evaluator
+from samplers.targets.formulas import FormulaScope
+
+
+@dataclass(frozen=True, eq=False)
+class Exact:
+    mean: float | None = None
+    sd: float | None = None
+    by_lag: Evaluator | None = None
+
+    def autocorrelation(self, lags: Floats) -> Floats | None:
+        """For lags counted in iterations."""
+        return self.by_lag(np.asarray(lags, float)[:, None]) if self.by_lag else None
+
+
+def exact_answers(original: Project, current: Project) -> dict[str, Exact]:
+    """By variable. They hold while only constants and options have changed; an autocorrelation is one sampler's."""
+    try:
+        constants, source = current.source.constants(), original.source
+        for constant in constants:
+            source = source.with_constant(source.constants(), constant.name, constant.value)
+        typed = current.source
+        for constant in constants:
+            typed = typed.with_constant(typed.constants(), constant.name, constant.value)
+        same_sampler = current.settings.sampler == original.settings.sampler
+        if source != typed or (source.model and not same_sampler):
+            return {}
+        numbers = _options(current) | {constant.name: constant.value for constant in constants}
+        return {name: _exact(formulas, numbers, same_sampler) for name, formulas in original.lesson.exact.items()}
+    except InputError:
+        return {}
+
+
+def _options(project: Project) -> dict[str, float]:
+    method = METHODS.get(project.settings.sampler)
+    numeric = (option for option in (method.options if method else ()) if option.least is not None)
+    values = {option.name: project.settings.options.get(option.name, option.default) for option in numeric}
+    return {name: read_number(value, name) for name, value in values.items() if value is not None}
+
+
+def _exact(formulas: Mapping[str, str], numbers: Mapping[str, float], same_sampler: bool) -> Exact:
+    graph = Graph()
+    lag = graph.variables(1)
+
+    def evaluator(text: str) -> Evaluator:
+        scope = FormulaScope(
+            graph, {"lag": int(lag[0])} | {name: int(graph.constants(x)) for name, x in numbers.items()}
+        )
+        formula = parse_formula(text, "exact answer")
+        for definition in formula.definitions:
+            scope.define(definition)
+        return Evaluator(graph, int(scope.nodes(formula.value)[0]), lag)
+
+    mean, sd = (float(evaluator(formulas[key])(np.zeros(1))) if key in formulas else np.nan for key in ("mean", "sd"))
+    by_lag = evaluator(formulas["autocorrelation"]) if same_sampler and "autocorrelation" in formulas else None
+    return Exact(mean if np.isfinite(mean) else None, sd if np.isfinite(sd) else None, by_lag)
