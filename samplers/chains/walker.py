@@ -1,5 +1,6 @@
 """One chain: its values, its generator and its rows."""
 
+import threading
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -90,6 +91,7 @@ class Walker:
         self.store = Store(len(plan.columns))
         self.seconds = {"burn_in": 0.0, "sampling": 0.0}
         self.error: str | None = None
+        self.still = threading.Lock()  # whoever holds it sees the chain between two sweeps
         if start:
             self.values[plan.target.unknowns] = [start[name] for name in plan.target.names]
         plan.kernel.begin(self.values, generator)
@@ -101,6 +103,10 @@ class Walker:
 
     def advance(self, sweeps: int, end: int) -> None:
         """Run at most `sweeps` sweeps, and not past iteration `end`."""
+        with self.still:
+            self._sweep(sweeps, end)
+
+    def _sweep(self, sweeps: int, end: int) -> None:
         plan, rows = self.plan, self.store.reserve(self.plan.rows(end))
         while sweeps > 0 and self.iteration < end and not self.error:
             began, now = time.thread_time(), self.iteration

@@ -44,7 +44,7 @@ class Run:
         self.method = method_for(target, settings.sampler, settings.options)
         self.target = target = target.simulation() if self.method.simulates else target
         self._settings = settings
-        self._missed: tuple[MissedMode, ...] | None = None
+        self.missed: tuple[MissedMode, ...] | None = None
         usual = 0 if self.method.independent else DEFAULT_BURN_IN
         self.burn_in = usual if settings.burn_in is None else settings.burn_in
         kernel = self.method.build(target, read_options(self.method, settings.options), self.burn_in)
@@ -109,7 +109,7 @@ class Run:
         notes += tuple(
             f"No {name} was given, so this was used: {value}" for name, value in self.plan.kernel.chosen.items()
         )
-        return Draws(self.names, chains, self.method.independent, notes, missed=self._missed)
+        return Draws(self.names, chains, self.method.independent, notes, missed=self.missed)
 
     def last_step(self, number: int, shown: Sequence[str]) -> Step | None:
         """What chain `number` just did, drawn in the plane of the first two variables that are `shown`."""
@@ -124,8 +124,8 @@ class Run:
         """Search for mass that the chains have not reached. It may take seconds. Later snapshots carry the answer."""
         if objection := self.scouting_objection:
             raise InputError(f"Missed modes cannot be looked for. {objection}")
-        self._missed = scouts.search(self.target, self.kept(), self.walkers, self._settings.seed)
-        return self._missed
+        self.missed = scouts.search(self.target, self.kept(), self.walkers, self._settings.seed)
+        return self.missed
 
     def kept(self) -> Draws:
         return self.snapshot().kept(self.burn_in)
@@ -165,7 +165,7 @@ class Run:
         count = len(replace(self._settings, chains=tuple({*chains, number})).chains)
         self._require_room(count, self.planned, self._held())
         self._workers.put(number, self._walker(number, start or {}))
-        self._missed = None
+        self.missed = None
         return number
 
     def remove_chain(self, number: int) -> None:
