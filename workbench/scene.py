@@ -1,10 +1,12 @@
 """What the plots show in one frame."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from samplers.draws import Draws, Floats
+from samplers.lessons import Exact
+from samplers.steps import Step
 
 MOST_PLOTTED = 4
 
@@ -31,6 +33,16 @@ class Highlight:
 
 
 @dataclass(frozen=True, eq=False)
+class Followed:
+    """The latest step of the chain that is being followed."""
+
+    number: int
+    shown: tuple[str, ...]  # the variables in whose plane it was drawn
+    step: Step
+    slow: bool = True  # whether the eye can follow single steps
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
     draws: Draws  # every row so far of the chains that are not hidden, burn-in included
     burn_in: int = 0  # the last iteration that is left out
@@ -41,6 +53,9 @@ class Scene:
     can_start: bool = False  # whether a click on the scatter starts a chain, and starts can be dragged
     fit_burn_in: bool = False  # whether axes make room for the burn-in too, or only for the kept draws
     highlight: Highlight | None = None
+    followed: Followed | None = None
+    exact: Mapping[str, Exact] = field(default_factory=dict)  # a lesson's answers, by variable
+    pinned: Draws | None = None  # the kept draws of an earlier run
 
     @cached_property
     def kept(self) -> Draws:

@@ -18,7 +18,7 @@ from samplers.draws import LOG_WEIGHT, Draws, Floats
 Rows = NDArray[np.int_]
 
 _RANKED = 200_000  # draws over all chains
-_PER_POINT = 40_000
+EXACT_DRAWS = 40_000  # over all chains: `evolution` estimates its figures from about so many, if there are more
 _BATCHES = 2048
 
 
@@ -129,7 +129,7 @@ def evolution(kept: Draws, name: str, points: int = 20) -> Evolution:
 
 def _figures(series: list[Floats], log_weights: list[Floats] | None) -> tuple[float, float, float]:
     length = len(series[0])
-    stride = _stride(length, max(_PER_POINT // len(series), 1000))
+    stride = _stride(length, max(EXACT_DRAWS // len(series), 1000))
     thinned = [values[::stride] for values in series]
     gain = length / len(thinned[0])
     if log_weights:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from samplers.draws import Chain, Floats
+from samplers.draws import Chain, Draws, Floats
+from workbench.panels.missed import missed_along, missed_extent
 from workbench.plots.binning import Histogram
 from workbench.plots.figure import Band, Bars, Chart, Dots, Figure, Key, Line, Mark, Scale
 from workbench.plots.keeping import Keeper
@@ -39,13 +40,14 @@ class Densities(EachVariable):
 
     def legend(self, request: Request) -> list[Key]:
         weighted = [Key("none", "weighted")] * request.scene.draws.weighted
-        return request.caveat + [Key("band", "target")] * self._has_truth + weighted
+        return request.caveat + [Key("band", "target")] * self._has_truth + request.pinned_key + weighted
 
     def chart(self, request: Request, name: str, width: int) -> Chart:
         chains = [chain for chain in request.counted if len(chain)]
         bulk, whole = survey(request, name, chains)
         if bulk is None:
             return request.blank(name, "density", "No finite values")
+        bulk = union([bulk, missed_extent(request, name)]) or bulk
         truth = self._oracle.ask(request, name, self._searched[name].fit(bulk, 0.3, self.settling), whole)
         self._has_truth |= truth is not None
         if not whole and truth is None and bulk.width == 0:
@@ -55,8 +57,11 @@ class Densities(EachVariable):
         x = Scale(name, self.fit(name, union([bulk, truth and truth.home]), 0.09))
         view = request.zooms.get((name, "density"), Zoom()).x or x.span
         view = view.padded(0.12)  # what lies just out of view is smoothed into it
-        curves = self._curves(request, name, chains, view)
+        curves = self._curves(request.scene.draws, name, chains, view)
         marks: list[Mark] = []
+        if pinned := request.pinned(name):
+            pooled = np.mean(self._curves(pinned, name, [*filter(len, pinned.chains)], view), axis=0)
+            marks.append(request.pinned_line(view.centres(_CELLS)[::2], pooled[::2]))
         if truth:
             marks += [Band(truth.x, 0 * truth.y, truth.y, request.theme.muted, 0.16)]
             marks += [Line(truth.x, truth.y, request.theme.muted, 0.8, name="target")]
@@ -73,22 +78,22 @@ class Densities(EachVariable):
                     few,
                 )
             )
-        return Chart(x, self._height(name, "density", _top([curve.max() for curve in curves], truth)), marks)
+        y = self._height(name, "density", _top([curve.max() for curve in curves], truth))
+        return Chart(x, y, marks + missed_along(request, name, y.span.at(0.1)))
 
     def _height(self, name: str, label: str, top: float) -> Scale:
         return Scale(label, Span(0, self.fit((name, label), Span(0, top), 0.1).high))
 
-    def _shares(self, request: Request, name: str, chain: Chain, span: Span, cells: int) -> Floats:
+    def _shares(self, draws: Draws, name: str, chain: Chain, span: Span, cells: int) -> Floats:
         """The share of the chain's weight in each cell."""
-        draws = request.scene.draws
         histogram = self._histograms.get(
             (chain.lineage, name, span, cells), lambda: Histogram(span, Span(-1, 1), (1, cells))
         )
         histogram.extend(0, chain.values[draws.columns[name]], None, chain.values[-1] if draws.weighted else None)
         return histogram.weights[0] / (histogram.total or 1)
 
-    def _curves(self, request: Request, name: str, chains: list[Chain], view: Span) -> list[Floats]:
-        shares = [self._shares(request, name, chain, view, _CELLS) for chain in chains]
+    def _curves(self, draws: Draws, name: str, chains: list[Chain], view: Span) -> list[Floats]:
+        shares = [self._shares(draws, name, chain, view, _CELLS) for chain in chains]
         cell = view.width / _CELLS
         coarsest = math.ulp(max(-view.low, view.high)) / cell  # floats themselves are this far apart
         pooled, count = np.mean(shares, axis=0), sum(map(len, chains))
@@ -112,7 +117,7 @@ class Densities(EachVariable):
         cells = math.ceil((span.high - first) / size)
         covered = Span(first, first + cells * size)
         x, theme = covered.centres(cells), request.theme
-        shares = [self._shares(request, name, chain, covered, cells) / size for chain in chains]
+        shares = [self._shares(request.scene.draws, name, chain, covered, cells) / size for chain in chains]
         each = 0.8 * size / len(chains)
         apart = each * width / span.width >= 2.5
         marks: list[Mark] = [] if apart else [Bars(x, np.mean(shares, axis=0), 0.85 * size, theme.muted, 0.3)]
@@ -126,8 +131,11 @@ class Densities(EachVariable):
             marks.insert(
                 0, Bars(truth.x, truth.y, 0.96 * max(1, np.diff(truth.x).min(initial=size)), theme.muted, 0.25)
             )
-        top = _top([y.max() for y in shares], truth)
-        return Chart(Scale(name, span, whole=True), self._height(name, "probability", top), marks)
+        if pinned := request.pinned(name):
+            pooled = [self._shares(pinned, name, chain, covered, cells) / size for chain in filter(len, pinned.chains)]
+            marks.append(request.pinned_line(x, np.mean(pooled, axis=0)))
+        height = self._height(name, "probability", _top([y.max() for y in shares], truth))
+        return Chart(Scale(name, span, whole=True), height, marks + missed_along(request, name, height.span.at(0.1)))
 
 
 def _top(peaks: list[float], truth: Curve | None) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samplers.diagnostics import rank_histograms
 from samplers.draws import Floats
 from workbench.plots.figure import Band, Bars, Chart, Key, Line, Mark, Rule, Scale
 from workbench.plots.panel import Panel
@@ -15,11 +16,10 @@ _PERCENT = Span(0, 100)
 
 class Ranks(EachVariable):
     def legend(self, request: Request) -> list[Key]:
-        return request.caveat + [Key("band", "chance, if mixed")] * (1 < len(request.chains) <= _MOST_ROWS)
+        unweighted = [Key("none", "without the weights")] * request.scene.draws.weighted
+        return request.caveat + unweighted + [Key("band", "chance, if mixed")] * (1 < len(request.chains) <= _MOST_ROWS)
 
     def chart(self, request: Request, name: str, width: int) -> Chart:
-        from samplers.diagnostics import rank_histograms
-
         x = Scale(f"rank of {name} (%)", _PERCENT)
         if len(request.chains) < 2:
             return request.blank(x.label, "chain", "Ranks compare chains, so they need two or more")

@@ -1,5 +1,6 @@
 """R-hat of the draws up to each iteration."""
 
+from samplers.diagnostics import HIGHEST_RHAT, evolution
 from workbench.plots.figure import Chart, Dots, Key, Line, Rule, Scale
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import EachVariable, Request
@@ -8,13 +9,9 @@ from workbench.plots.spans import Span, extent
 
 class Rhats(EachVariable):
     def legend(self, request: Request) -> list[Key]:
-        from samplers.diagnostics import HIGHEST_RHAT
-
         return [*request.caveat, Key("dashes", f"aim below {HIGHEST_RHAT}", request.theme.warning), *request.estimated]
 
     def chart(self, request: Request, name: str, width: int) -> Chart:
-        from samplers.diagnostics import HIGHEST_RHAT, evolution
-
         label, theme = f"R-hat of {name}", request.theme
         x, rhat, *_ = evolution(request.counted_draws, name)
         if (seen := extent(rhat[len(rhat) // 8 :])) is None:

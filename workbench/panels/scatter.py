@@ -8,6 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from samplers.draws import Chain
+from workbench.panels.missed import missed_extent, missed_points
+from workbench.panels.steps import Planes, Reach, step_keys, step_marks, within
 from workbench.plots import layout
 from workbench.plots.cloud import MOST_DOTS, Cloud, Pairs, View
 from workbench.plots.figure import Chart, Dots, Figure, Key, Line, Mark, Region, Scale
@@ -18,10 +20,12 @@ from workbench.plots.plotter import DIVERGENT, Plotter, Request, Zoom
 from workbench.plots.spans import Span, Steady, extent, union
 from workbench.plots.survey import sample, survey
 from workbench.plots.truth import Contours, Oracle, contours
+from workbench.scene import Followed
 
 _PATH = 24  # steps
 _MOST_CELLS = 500_000
 _MOST_MARKED = 600
+_BEHIND_A_STEP = 0.45  # the opacity of the draws while a step is shown
 _START = 15  # pixels across
 
 
@@ -56,42 +60,56 @@ class Scatter(Plotter):
         self._regions: Keeper[tuple[Mark, ...]] = Keeper()
         self._flagged: Keeper[_Flagged] = Keeper()
         self._last = 0
+        self._reach, self._planes = Reach(), Planes()
 
     def close(self) -> None:
         self._oracle.close()
 
     def draw(self, request: Request) -> Figure:
+        followed = _followed(request)
+        reach = self._reach.spans(request, followed) if followed else (None, None)
+        if followed and followed.step.plane:
+            return self._planes.figure(request, followed, reach)
+        return self._scatter(request, followed, reach)
+
+    def _scatter(self, request: Request, followed: Followed | None, reach: tuple[Span | None, Span | None]) -> Figure:
         thinned = [request.thinned(chain) for chain in request.chains]
-        x, y, jitter, truth = self._scales(request, thinned)
+        x, y, jitter, truth = self._scales(request, thinned, reach)
+        strength = _BEHIND_A_STEP if followed and followed.slow else 1.0
         zoom, total = request.zooms.get((x.label, y.label), Zoom()), sum(len(rows) for rows, _ in thinned)
         view = View(zoom.x or x.span, zoom.y or y.span, _cells(request), jitter)
         pairs = [(_pairs(request, rows, request.colour(rows)), burnt) for rows, burnt in thinned]
-        marks = self._burn_in.marks([one.part(0, burnt) for one, burnt in pairs], view, total, request.paleness)
-        marks += self._kept.marks([one.part(burnt) for one, burnt in pairs], view, total)
+        marks = self._burn_in.marks(
+            [one.part(0, burnt) for one, burnt in pairs], view, total, request.paleness * strength
+        )
+        marks += self._kept.marks([one.part(burnt) for one, burnt in pairs], view, total, strength)
         if truth and total > MOST_DOTS / 2:  # the draws would hide the contours
             marks += [
                 Line(ring[:, 0], ring[:, 1], request.theme.text, 0.38) for rings in truth.levels for ring in rings
             ]
         divergent = self._divergences(request, thinned)
-        marks += _highlighted(request) + divergent + self._paths(request, total)
+        marks += _highlighted(request) + divergent + self._paths(request, total, followed) + missed_points(request)
+        marks += step_marks(followed, request.theme) if followed else []
         backdrop = self._regions.get((truth, request.theme), partial(_regions, truth, request.theme.muted))
         self._regions.sweep()
         self._flagged.sweep()
+        legend = step_keys(followed, request.theme) if followed else []
         hint = ": drag it, or click for another" * (request.scene.can_start and not request.final)
-        legend = [Key("ring", "start" + hint)] * any(_start(chain, request.names) for chain in request.chains)
+        legend += [Key("ring", "start" + hint)] * any(_start(chain, request.names) for chain in request.chains)
         legend += [Key("cross", "divergence", request.theme.error)] * bool(divergent)
         legend += [Key("band", "target")] * bool(backdrop) + [Key("none", "whole numbers are jittered")] * any(jitter)
         legend += [Key("none", f"{self._kept.outside:,} out of view")] * bool(self._kept.outside and not any(zoom))
-        legend += [Key("dot", "by weight")] * request.scene.draws.weighted
+        legend += [Key("dot", "by weight")] * (request.scene.draws.weighted and not followed)
         return Figure((Chart(x, y, marks, backdrop),), legend=tuple(legend), pending=self._oracle.pending())
 
     def _scales(
-        self, request: Request, thinned: list[tuple[Chain, int]]
+        self, request: Request, thinned: list[tuple[Chain, int]], reach: tuple[Span | None, Span | None]
     ) -> tuple[Scale, Scale, tuple[bool, bool], Contours | None]:
         names = request.names[0], request.names[:2][-1]
         fitted = [Chain(0, rows.values[:, request.first_fitted(rows, burnt) :]) for rows, burnt in thinned]
         surveys = [survey(request, name, fitted) for name in names]
         needed = [_with_starts(request, name, found.bulk) for name, found in zip(names, surveys, strict=True)]
+        needed = [union([span, missed_extent(request, name)]) for name, span in zip(names, needed, strict=True)]
         jitter = surveys[0].whole, surveys[1].whole
         truth = None
         if names[0] != names[1] and not any(jitter) and all(needed):
@@ -100,14 +118,17 @@ class Scatter(Plotter):
         if truth and truth.home:
             needed = [union(spans) for spans in zip(needed, truth.home, strict=True)]
         needed = [
+            span and union([span, within(far, span.padded(0.3))]) for span, far in zip(needed, reach, strict=True)
+        ]
+        needed = [
             span and Span(span.low - 0.3 * j, span.high + 0.3 * j) for span, j in zip(needed, jitter, strict=True)
         ]
         label = f"{names[0]}, the draw before" if names[0] == names[1] else names[0]
         x, y = (self.fit(name, span, 0.08) for name, span in zip(names, needed, strict=True))
         return Scale(label, x, jitter[0]), Scale(names[1], y, jitter[1]), jitter, truth
 
-    def _paths(self, request: Request, total: int) -> list[Mark]:
-        """Where each chain is now and, if the eye can follow it, the way it came."""
+    def _paths(self, request: Request, total: int, followed: Followed | None) -> list[Mark]:
+        """Where each chain is now and, if the eye can follow it and no step is shown, the way it came."""
         slow = total <= MOST_DOTS or (request.running and 0 <= request.last - self._last <= _PATH)
         self._last = request.last
         paths: list[Mark] = []
@@ -119,11 +140,11 @@ class Scatter(Plotter):
             x, y = pairs.x[-_PATH:], pairs.y[-_PATH:]
             if len(pairs.x) < _PATH and (start := _start(chain, request.names)):
                 x, y = np.hstack([start[0], x]), np.hstack([start[1], y])
-            if slow and len(request.chains) <= 12:
+            if slow and len(request.chains) <= 12 and not followed:
                 for steps, opacity, width in (_PATH, 0.45, 1), (_PATH // 2, 0.6, 1), (_PATH // 4, 0.85, 1.7):
                     paths.append(Line(x[-steps:], y[-steps:], pairs.colour, opacity, width, smooth=width > 1))
             heads.append(Dots(pairs.x[-1:], pairs.y[-1:], pairs.colour, size=11, name=pairs.name, shape="head"))
-        return paths + heads if slow or request.running else []
+        return paths + heads if slow or request.running or followed else []
 
     def _divergences(self, request: Request, thinned: list[tuple[Chain, int]]) -> list[Mark]:
         if DIVERGENT not in request.scene.draws.columns:
@@ -138,6 +159,14 @@ class Scatter(Plotter):
                 name = f"{pairs.name}, divergence"
                 marks.append(Dots(pairs.x[found], pairs.y[found], pairs.colour, size=7, name=name, shape="cross"))
         return marks
+
+
+def _followed(request: Request) -> Followed | None:
+    """The step to draw. When they fly by, their own picture does not displace a scatter of two variables."""
+    followed = request.scene.followed
+    if followed is None or followed.shown != request.names[:2] or not (followed.step.marks or followed.step.plane):
+        return None
+    return followed if followed.slow or not followed.step.plane or len(request.names) == 1 else None
 
 
 def _cells(request: Request) -> tuple[int, int]:
@@ -180,9 +209,12 @@ def _with_starts(request: Request, name: str, bulk: Span | None) -> Span | None:
 
 class ScatterPanel(Panel):
     title = "Scatter"
-    explanation = "The draws of the first two selected variables. The target's contours hold 10 to 99% of its mass."
+    explanation = (
+        "The draws of the first two selected variables. The target's contours hold 10 to 99% of its mass. "
+        "With Step, or at a slow pace, it shows what the sampler just did."
+    )
     plotter = Scatter
-    has_handles = True
+    has_handles = shows_steps = True
     period, rest = 0.0, 3.0
     start_requested = Signal(dict)
     start_moved = Signal(int, dict)
@@ -193,7 +225,11 @@ class ScatterPanel(Panel):
         if self.scene is None or not self.canvas.plots:
             return ()
         names = self.scene.plotted[:2]
-        return names if names[-1:] == (self.figure.charts[0].y.label,) else ()
+        return names if names[-1:] == (self.figure.charts[0].y.label,) or self._along_x_alone() else ()
+
+    def _along_x_alone(self) -> bool:
+        """Whether the chart is a step's own, with the one variable across and its density upwards."""
+        return self.scene is not None and self.scene.plotted == (self.figure.charts[0].x.label,)
 
     def _starts(self) -> dict[int, QPointF]:
         """By chain number. Unless the user has zoomed, one that is out of view waits at the border, to be seized."""
@@ -202,6 +238,8 @@ class ScatterPanel(Panel):
         plot = self.canvas.plots[0]
         starts = {chain.number: _start(chain, names) for chain in self.scene.draws.chains}
         points = {number: plot.frame.point(*start) for number, start in starts.items() if start}
+        if self._along_x_alone():
+            points = {number: QPointF(at.x(), plot.rect.top() + _START / 2 + 1) for number, at in points.items()}
         return {
             number: self._inside(at) for number, at in points.items() if plot.rect.contains(at) or not any(plot.zoom)
         }

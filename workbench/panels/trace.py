@@ -11,8 +11,9 @@ from samplers.draws import Chain, Floats
 from workbench.plots import layout
 from workbench.plots.blocks import COUNT, HIGH, LOW, SUM, Blocks
 from workbench.plots.figure import Band, Chart, Dots, Figure, Key, Line, Mark, Scale
+from workbench.plots.frame import ink, pen
 from workbench.plots.keeping import Keeper
-from workbench.plots.painting import ink, on_screen, pen
+from workbench.plots.painting import on_screen
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import DIVERGENT, Plotter, Request, Zoom
 from workbench.plots.spans import Span, extent, union
@@ -122,6 +123,7 @@ class Traces(Plotter):
             floor = (request.zooms.get(charts[0].key, Zoom()).y or charts[0].y.span).at(0.06)
             charts[0].marks.append(Dots(divergent, floor + 0 * divergent, request.theme.error, size=6, shape="cross"))
             legend.insert(0, Key("cross", "divergence", request.theme.error))
+        legend += [Key("none", "draws from g, without their weights")] * request.scene.draws.weighted
         self._blocks.sweep()
         return Figure(charts, linked=True, legend=tuple(legend))
 
@@ -177,7 +179,13 @@ class TracePanel(Panel):
         frame = self.canvas.plots[0].frame
         return float(round(min(max(frame.across(self._edge()[0]), frame.rect.left()), frame.rect.right())))
 
+    def _has_edge(self) -> bool:
+        """Independent draws have no burn-in."""
+        return bool(self.canvas.plots and self.scene and (self.scene.burn_in or not self.scene.draws.independent))
+
     def paint_handles(self, painter: QPainter) -> None:
+        if not self._has_edge():
+            return
         theme, plots, (edge, warm_up), at = self.theme, self.canvas.plots, self._edge(), self._edge_pixel()
         if edge < plots[0].frame.x.low and (plots[0].axes[0].zoomed or not on_screen(painter)):
             return
@@ -202,7 +210,7 @@ class TracePanel(Panel):
 
     def handle_at(self, point: QPointF) -> int | None:
         plots = self.canvas.plots
-        if not plots or not plots[0].rect.top() <= point.y() <= plots[-1].rect.bottom():
+        if not self._has_edge() or not plots[0].rect.top() <= point.y() <= plots[-1].rect.bottom():
             return None
         if plots[0].axes[0].zoomed and not plots[0].frame.x.low <= self._edge()[0] <= plots[0].frame.x.high:
             return None

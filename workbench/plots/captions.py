@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from workbench.plots.figure import Bars, Chart, Dots, Key, Line, Scale
-from workbench.plots.painting import Frame, ink, paint_symbol, pen
+from workbench.plots.figure import PINNED_OPACITY, Bars, Chart, Dots, Key, Line, Scale
+from workbench.plots.frame import Frame, ink, pen
+from workbench.plots.painting import paint_symbol
 from workbench.plots.spans import Span
 from workbench.plots.ticks import reading
 from workbench.theme import Theme
@@ -25,6 +26,9 @@ def paint_legend(painter: QPainter, rect: QRectF, legend: tuple[Key, ...], theme
         if key.symbol in ("line", "dashes"):
             painter.setPen(pen(colour, 1.3, dashed=key.symbol == "dashes"))
             painter.drawLine(QLineF(left, middle.y(), left + 12, middle.y()))
+        elif key.symbol == "wide":
+            painter.setPen(pen(colour, 4, PINNED_OPACITY))
+            painter.drawLine(QLineF(left + 1, middle.y(), left + 11, middle.y()))
         elif key.symbol == "band":
             painter.setPen(pen(colour, 0.8, 0.6))
             painter.setBrush(ink(colour, 0.2))

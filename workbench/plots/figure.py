@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from samplers.draws import Floats
 from workbench.plots.spans import Span
 
+PINNED_OPACITY = 0.4
+
 
 @dataclass(frozen=True, eq=False)
 class Line:
@@ -86,7 +88,42 @@ class Shade:
     opacity: float
 
 
-Mark = Line | Band | Dots | Bars | Raster | Region | Rule | Shade
+@dataclass(frozen=True)
+class Arrow:
+    start: tuple[float, float]
+    end: tuple[float, float]
+    colour: str
+    refused: bool = False  # it is dashed, and ends in a cross
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A curve that stands on the straight line through its points."""
+
+    x: Floats
+    y: Floats
+    heights: Floats  # from 0 to 1
+    colour: str
+    level: float | None = None  # a height to rule across it
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    x: float
+    y: float
+    text: str
+    colour: str
+    on: Profile | None = None  # it is lifted to the flank of this
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """They are painted together, so that they can keep out of one another's way."""
+
+    each: tuple[Label, ...]
+
+
+Mark = Line | Band | Dots | Bars | Raster | Region | Rule | Shade | Arrow | Profile | Labels
 
 
 @dataclass(frozen=True)
@@ -115,7 +152,7 @@ class Chart:
 class Key:
     """One entry of the legend."""
 
-    symbol: Literal["line", "dashes", "band", "dot", "ring", "cross", "none"]
+    symbol: Literal["line", "wide", "dashes", "band", "dot", "ring", "cross", "none"]
     text: str
     colour: str = ""  # that of the text, if empty
 

@@ -1,70 +1,19 @@
-"""Marks, painted. Values become pixels in NumPy, because Qt's transforms lose narrow ranges far from zero."""
+"""Marks, painted."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
 
-from samplers.draws import Floats
-from workbench.plots.figure import Band, Bars, Dots, Line, Mark, Raster, Region, Rule, Shade
-from workbench.plots.spans import Span
+from workbench.plots.diagram import paint_arrow, paint_labels, paint_profile
+from workbench.plots.figure import Arrow, Band, Bars, Dots, Labels, Line, Mark, Profile, Raster, Region, Rule, Shade
+from workbench.plots.frame import Frame, ink, pen
 from workbench.theme import Theme
 
-_FAR = 30_000  # pixels; Qt's rasteriser goes wrong further out
 _SPRITE = 6  # pixels across the dot that is copied for each of many
 _NUDGES = ((0.0, 0.0), (0.7, 0.7), (-0.7, 0.7), (0.0, -0.8))  # device pixels between the hairlines of a wide line
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A rectangle of pixels, and the values that it shows."""
-
-    rect: QRectF
-    x: Span
-    y: Span
-
-    def across(self, x: Any) -> Any:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.clip(self.rect.left() + self.x.share(x) * self.rect.width(), -_FAR, _FAR)
-
-    def down(self, y: Any) -> Any:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return np.clip(self.rect.bottom() - self.y.share(y) * self.rect.height(), -_FAR, _FAR)
-
-    def point(self, x: float, y: float) -> QPointF:
-        return QPointF(self.across(x), self.down(y))
-
-    def values(self, point: QPointF) -> tuple[float, float]:
-        rect = self.rect
-        return (
-            self.x.at((point.x() - rect.left()) / rect.width()),
-            self.y.at((rect.bottom() - point.y()) / rect.height()),
-        )
-
-    def polygon(self, x: Floats, y: Floats) -> QPolygonF:
-        finite = np.isfinite(x) & np.isfinite(y)
-        if not finite.all():
-            x, y = x[finite], y[finite]
-        polygon: QPolygonF = pg.functions.create_qpolygonf(len(x))
-        if len(x):
-            points = pg.functions.ndarray_from_qpolygonf(polygon)
-            points[:, 0], points[:, 1] = self.across(x), self.down(y)
-        return polygon
-
-
-def ink(colour: str, opacity: float = 1.0) -> QColor:
-    result = QColor(colour)
-    result.setAlphaF(opacity)
-    return result
-
-
-def pen(colour: str, width: float = 1.0, opacity: float = 1.0, dashed: bool = False) -> QPen:
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(ink(colour, opacity), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def on_screen(painter: QPainter) -> bool:
@@ -98,6 +47,12 @@ def paint_mark(painter: QPainter, mark: Mark, frame: Frame, theme: Theme) -> Non
             _region(painter, mark, frame)
         case Rule():
             _rule(painter, mark, frame)
+        case Arrow():
+            paint_arrow(painter, mark, frame, theme)
+        case Profile():
+            paint_profile(painter, mark, frame)
+        case Labels():
+            paint_labels(painter, mark, frame, theme)
         case Shade():
             left, right = frame.across(mark.x.low), frame.across(mark.x.high)
             stretch = QRectF(left, frame.rect.top(), max(right - left, 2), frame.rect.height())

@@ -40,6 +40,7 @@ class Panel(QWidget):
     explanation = ""  # how to read it, for a tooltip on its tab or title
     plotter: type[Plotter]
     has_handles = False  # only then is `scene` kept: a hidden tab must not hold an old run's draws in memory
+    shows_steps = False
     period = 0.1  # while the chains only grow, the fewest seconds from one figure to the next ...
     rest = 5.0  # ... and the pause after each, as a multiple of the time that it took
 
@@ -48,7 +49,7 @@ class Panel(QWidget):
         self.scene: Scene | None = None
         self._plotter = self.plotter()
         self._worker: Background[_Made] = Background(f"plot {self.title}")
-        self._asked: tuple[object, object] = None, None  # the settings and the lengths of the last request
+        self._asked: tuple[object, object] = None, None  # the settings and the progress of the last request
         self._wanted: tuple[object, object] = None, None  # and of the last scene
         self._due = self._held_until = 0.0
         self._pending = False
@@ -86,14 +87,21 @@ class Panel(QWidget):
             self._pending = made.pending
             self._due += self.rest * made.seconds
             self._show_reset_button()
-        settings, lengths = state = self._wanted = self._state(scene)
-        if any(lengths):
+        settings, _ = state = self._wanted = self._state(scene)
+        if begun := any(map(len, scene.draws.chains)):
             self._held_until = now + _GRACE
-        if self._worker.busy or (now < self._held_until and not any(lengths)):
+        if self._worker.busy or (now < self._held_until and not begun):
             return
         if settings != self._asked[0] or (now >= self._due and (state != self._asked or self._pending)):
             self._asked, self._due = state, now + max(self.period, self.canvas.paint_seconds / _PAINT_SHARE)
             self._worker.submit(partial(_make, self._plotter, self._request(scene, self.size())))
+
+    def put_away(self) -> None:
+        """Call this while the panel is out of sight. Its scene, and a picture of raw draws, would keep a run alive."""
+        if self.scene is not None:
+            self._worker.cancel()
+            self.scene, self._asked, self._wanted, self._pending = None, (None, None), (None, None), False
+            self.canvas.show_figure(Figure())
 
     def set_theme(self, theme: Theme) -> None:
         self.canvas.set_theme(theme)
@@ -208,12 +216,13 @@ class Panel(QWidget):
         self.reset_button.setVisible(zoomed)
         self.canvas.reserved = self.reset_button.width() if zoomed else 0
 
-    def _state(self, scene: Scene) -> tuple[object, list[int]]:
+    def _state(self, scene: Scene) -> tuple[object, object]:
         chains = scene.draws.chains
         identities = [(chain.number, chain.lineage) for chain in chains]
         view = scene.burn_in, scene.thin, scene.selected, scene.fit_burn_in, scene.highlight
-        run = scene.truth, scene.planned, scene.can_start
-        return (identities, view, run, self.theme, self.size()), [len(chain) for chain in chains]
+        run = scene.truth, scene.planned, scene.can_start, scene.exact, scene.pinned, scene.draws.missed
+        followed = scene.followed if self.shows_steps else None
+        return (identities, view, run, self.theme, self.size()), ([len(chain) for chain in chains], followed)
 
     def _request(self, scene: Scene, size: QSize, final: bool = False) -> Request:
         zooms = {plot.chart.key: plot.zoom for plot in self.canvas.plots}

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from workbench.plots import layout
 from workbench.plots.figure import Chart, Scale
-from workbench.plots.painting import Frame, on_screen, paint_mark, pen
+from workbench.plots.frame import Frame, pen
+from workbench.plots.painting import on_screen, paint_mark
 from workbench.plots.plotter import Zoom
 from workbench.plots.spans import UNIT, Span
 from workbench.plots.ticks import Ticks, ticks

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samplers.diagnostics.curves import EXACT_DRAWS
 from samplers.draws import Chain, Draws, Floats
 from workbench.plots import layout
-from workbench.plots.figure import Chart, Figure, Key, Mark, Scale, Shade
+from workbench.plots.figure import PINNED_OPACITY, Chart, Figure, Key, Line, Mark, Scale, Shade
 from workbench.plots.spans import UNIT, Span, Steady, round_up
 from workbench.scene import Scene
 from workbench.theme import Theme, blend
@@ -19,7 +20,6 @@ from workbench.theme import Theme, blend
 DIVERGENT = "divergent__"
 _SETTLING = 0.5  # seconds after a restart in which axes don't shrink
 _ENOUGH_TO_FIT = 100  # rows
-_EXACT = 40_000  # draws over all chains
 
 
 class Zoom(NamedTuple):
@@ -66,7 +66,7 @@ class Request:
     @property
     def estimated(self) -> list[Key]:
         """Says so when `diagnostics.evolution` reads only some of the draws, and so may differ from the table."""
-        return [Key("none", "estimated")] * (sum(map(len, self.counted)) > _EXACT)
+        return [Key("none", "estimated")] * (sum(map(len, self.counted)) > EXACT_DRAWS)
 
     @property
     def opacity(self) -> float:
@@ -109,6 +109,18 @@ class Request:
     def shades(self, name: str) -> list[Mark]:
         stretch = self.highlighted(name)
         return [Shade(stretch, self.theme.warning, 0.13)] if stretch else []
+
+    def pinned(self, name: str) -> Draws | None:
+        """The pinned run, if it has this variable."""
+        pinned = self.scene.pinned
+        return pinned if pinned and name in pinned.columns else None
+
+    def pinned_line(self, x: Floats, y: Floats) -> Line:
+        return Line(x, y, self.theme.text, PINNED_OPACITY, 4, "pinned run", smooth=True)
+
+    @property
+    def pinned_key(self) -> list[Key]:
+        return [Key("wide", "pinned", self.theme.text)] * any(map(self.pinned, self.names))
 
     def thinned(self, chain: Chain) -> tuple[Chain, int]:
         """The kept rows, led by burn-in rows at the same spacing; and how many of those there are."""
