@@ -86,7 +86,8 @@ class Kernel:
     remarks: Callable[[Floats], dict[str, Any]] = lambda values: {}  # further fields of a chain's `Sampling`
     explain: Callable[[Floats, Sequence[str]], Step] | None = None  # the last sweep, from the record that it left
     fresh: Nodes = field(default_factory=lambda: np.zeros(0, np.int32))  # nodes that recording must not draw again
-    log_weight: int | None = None
+    columns: Mapping[str, int] = field(default_factory=dict)  # the method's own, such as the log weight
+    updates: Callable[[Floats], Sequence[tuple[str, str, str]]] = lambda values: ()  # a model's: nodes, update, why
     chosen: Mapping[str, str] = field(default_factory=dict)  # options that were not given, and were worked out
 
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from samplers.errors import InputError, suggestion
 from samplers.independent import abc, composition, importance, inverse_cdf, rejection
 from samplers.kernel import Method, Options
-from samplers.markov import gibbs, metropolis, slice, tempering
+from samplers.markov import gibbs, metropolis, nuts, slice, tempering
 from samplers.targets.target import Target
 
 AUTO = "auto"
+_FEW = 8  # variables; beyond this, gradients pay
 
-_MODULES = (metropolis, gibbs, slice, tempering, inverse_cdf, rejection, importance, composition, abc)
+_MODULES = (metropolis, gibbs, slice, nuts, tempering, inverse_cdf, rejection, importance, composition, abc)
 
 METHODS: dict[str, Method] = {module.METHOD.name: module.METHOD for module in _MODULES}
 
@@ -32,7 +33,9 @@ def method_for(target: Target, name: str, given: Mapping[str, object] = {}) -> M
 def _best(target: Target) -> str:
     if target.model:
         return "gibbs" if target.names or target.model.observed else "composition"
-    return "gibbs" if target.conditionals else "slice"
+    if target.conditionals:
+        return "gibbs"
+    return "nuts" if len(target.names) > _FEW and nuts.suits(target) else "slice"
 
 
 def option_names(method: Method) -> set[str]:

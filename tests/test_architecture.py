@@ -18,8 +18,8 @@ ENGINE = [
     "kernel",
     "drawing",
     "markov",
+    "chains",
     "independent",
-    "models",
     "methods",
     "running",
 ]

@@ -115,11 +115,7 @@ class ModelStarts:
         graph, alone = self._graph, self._alone
         if not alone.any():
             return Tape([])
-        ends = (
-            np.broadcast_to(site.law.on(graph).support[1][:, None], site.rows.shape)[free(site)]
-            for site in self._model.sampled
-        )
-        highest = joined(ends)
+        highest = self._model.limits[1]
         highest = np.where(graph.is_constant(highest), highest, graph.constants(np.inf))[alone]
         unknowns = self._target.unknowns[alone]
         tapes = Blankets(graph, self._faults).tapes(unknowns)

@@ -76,7 +76,7 @@ class Operations:
             level = math.log1p(-p) if p > 0.5 else math.log(p)
             return invert(level, p > 0.5, -math.inf, math.inf, parameters) if 0 < p < 1 else math.nan
 
-        self.draw = Operation(plain_draw, around=draw)
-        self.draw_between = Operation(draw_between, around=draw)
-        self.log_mass = Operation(log_mass, around=draw)
+        self.draw = Operation(plain_draw, around=draw, cost=50)
+        self.draw_between = Operation(draw_between, around=draw, cost=100)
+        self.log_mass = Operation(log_mass, around=draw, cost=300)
         self.quantile = Operation(quantile, around=draw)

@@ -8,10 +8,10 @@ import numpy as np
 from samplers.draws import Floats
 from samplers.independent.accepting import keeping
 from samplers.independent.composition import can_explain, drawn_lines
-from samplers.independent.history import History
 from samplers.kernel import Kernel, Method, Option, Options, needs_model
 from samplers.steps import Plane, Step, mark
 from samplers.tape.flow import Flow
+from samplers.tape.history import History
 from samplers.tape.machine import Ints, Operation, Record, Table, Tally, Tape, Values, Vector
 from samplers.targets.target import Target
 

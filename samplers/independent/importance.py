@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samplers.draws import Floats
+from samplers.draws import LOG_WEIGHT, Floats
 from samplers.independent import instrumental
-from samplers.independent.history import History
 from samplers.independent.instrumental import Instrumental
 from samplers.kernel import Kernel, Method, Options
 from samplers.steps import Step, exponential, mark, point_text
 from samplers.tape.flow import Flow
+from samplers.tape.history import History
 from samplers.tape.machine import Tape
 from samplers.targets.target import Target
 
@@ -45,7 +45,7 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
         remarks=lambda values: remarks,
         explain=explain,
         fresh=flow.nodes,
-        log_weight=g.log_ratio,
+        columns={LOG_WEIGHT: g.log_ratio},
         chosen=g.chosen,
     )
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from samplers.draws import Floats
-from samplers.independent.history import History
 from samplers.kernel import Kernel, Method, Options, needs_density
 from samplers.steps import Plane, Step, mark
+from samplers.tape.history import History
 from samplers.tape.machine import Cell, Ints, Operation, Table, Tape, Vector
 from samplers.targets.survey import Survey
 from samplers.targets.target import Target

@@ -12,11 +12,11 @@ from samplers.draws import Envelope, Floats
 from samplers.errors import InputError
 from samplers.independent import instrumental
 from samplers.independent.accepting import NOTHING_ACCEPTED, keeping
-from samplers.independent.history import History
 from samplers.independent.instrumental import Instrumental
 from samplers.kernel import Kernel, Method, Option, Options
 from samplers.steps import Step, exponential, mark, point_text
 from samplers.tape.flow import Flow
+from samplers.tape.history import History
 from samplers.tape.machine import Operation, Record, Tally, Tape
 from samplers.targets.target import Target
 

@@ -9,12 +9,15 @@ from samplers.draws import Floats
 from samplers.kernel import Kernel, Method, Options
 from samplers.markov import slice
 from samplers.markov.pictures import law_marks
+from samplers.markov.updates.plans import model_kernel
 from samplers.steps import MOST_LINES, Canvas, Step
 from samplers.tape.machine import Tape
 from samplers.targets.target import Target
 
 
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
+    if target.model:
+        return model_kernel(target, burn_in)
     if not target.conditionals:  # each conditional is then the density along an axis
         return slice.build(target, {"directions": "axes"}, burn_in)
     graph, slots = target.graph.copy(), target.unknowns
@@ -42,7 +45,7 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
 METHOD = Method(
     "gibbs",
     "Gibbs",
-    "Draws each variable in turn from its full conditional: the typed one, or else by slicing the density.",
+    "Draws each variable in turn from its full conditional: the typed one, or one derived from the joint.",
     lambda target: None,
     build,
 )

@@ -12,7 +12,7 @@ import psutil
 from samplers.chains import scouts
 from samplers.chains.starts import starts_for
 from samplers.chains.walker import Plan, Walker, stream
-from samplers.draws import LOG_WEIGHT, Draws, MissedMode
+from samplers.draws import Draws, MissedMode
 from samplers.errors import InputError
 from samplers.methods import method_for, read_options
 from samplers.running.monitors import monitored
@@ -49,8 +49,7 @@ class Run:
         self.burn_in = usual if settings.burn_in is None else settings.burn_in
         kernel = self.method.build(target, read_options(self.method, settings.options), self.burn_in)
         columns = monitored(settings.monitor or target.monitors, target)
-        if kernel.log_weight is not None:
-            columns[LOG_WEIGHT] = kernel.log_weight
+        columns |= kernel.columns
         self.names = tuple(columns)
         self.plan = Plan(target, kernel, np.array([*columns.values()], np.int32), self.burn_in, settings.thin)
         self._require_room(len(settings.chains), self.burn_in + settings.draws, held=0)

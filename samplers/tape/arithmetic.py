@@ -9,16 +9,17 @@ import numpy as np
 from samplers.tape import special
 from samplers.tape.calling import helper
 from samplers.tape.graph import ONE, ZERO, Graph, Mask, Nodes, linear
-from samplers.tape.machine import Operation
+from samplers.tape.machine import Operation, costing
 
 _TOLERANCE = 16 * np.finfo(np.float64).eps
+_COSTS = {"fabs": 0, "floor": 0, "trunc": 0, "sqrt": 3, "lgamma": 40}
 
 
 def _of_one_number(function: Any) -> Operation:
     def body(x: float) -> float:
         return float(function(x))
 
-    return Operation(body, name=function.__name__)
+    return Operation(body, name=function.__name__, cost=_COSTS.get(function.__name__, 15))
 
 
 absolute, exp, expm1, floor, log, log1p, loggam, sqrt, trunc = map(
@@ -42,17 +43,17 @@ def over(a: float, b: float) -> float:
     return a / b
 
 
-@Operation
+@costing(35)
 def power(a: float, b: float) -> float:
     return math.pow(a, b)
 
 
-@Operation
+@costing(30)
 def atan2(y: float, x: float) -> float:
     return math.atan2(y, x)
 
 
-@Operation
+@costing(16)
 def ilogit(x: float) -> float:
     return 1 / (1 + math.exp(-x))
 
@@ -63,25 +64,41 @@ def log_add_exp(a: float, b: float) -> float:
     return high + math.log1p(math.exp(low - high)) if low != -math.inf else high
 
 
-log_add = Operation(log_add_exp)
+log_add = Operation(log_add_exp, cost=35)
+
+
+@costing(12)
+def decay(x: float) -> float:
+    return math.exp(-abs(x))
+
+
+@costing(12)
+def softplus(x: float, decayed: float) -> float:
+    """log(1 + exp(x)), from the `decay` of x, which its slope needs too."""
+    return max(x, 0.0) + (math.log(1 + decayed) if decayed > 1e-5 else decayed * (1 - decayed / 2))
 
 
 @Operation
-def softplus(x: float) -> float:
-    return log_add_exp(x, 0.0)
+def logistic_from(x: float, decayed: float) -> float:
+    return (1.0 if x > 0 else decayed) / (1 + decayed)
 
 
-@Operation
+@costing(50)
+def digamma(x: float) -> float:
+    return float(special.digamma(x))
+
+
+@costing(30)
 def phi(x: float) -> float:
     return 0.5 * math.erfc(-x / math.sqrt(2))
 
 
-@Operation
+@costing(70)
 def log_phi(x: float) -> float:
     return float(special.log_ndtr(x))
 
 
-@Operation
+@costing(60)
 def probit(p: float) -> float:
     return float(special.ndtri(p))
 
@@ -91,7 +108,7 @@ def log_ways(n: float, k: float) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) if 0 <= k <= n else -math.inf
 
 
-log_choose = Operation(log_ways)
+log_choose = Operation(log_ways, cost=120)
 
 
 @Operation
@@ -219,23 +236,25 @@ def logarithm(graph: Graph, x: Nodes, depth: int = 4) -> Nodes:
     )
 
 
+def soften(graph: Graph, x: Nodes) -> Nodes:
+    return graph.apply(softplus, x, graph.apply(decay, x))
+
+
 def log_complement(graph: Graph, p: Nodes) -> Nodes:
     """log(1 - p)"""
     return by_case(
         [p],
-        (graph.made_by(p, ilogit), lambda p: graph.add([graph.apply(softplus, graph.input(p))], -1)),
+        (graph.made_by(p, ilogit), lambda p: graph.add([soften(graph, graph.input(p))], -1)),
         (graph.made_by(p, phi), lambda p: graph.apply(log_phi, graph.add([graph.input(p)], -1))),
         (True, lambda p: graph.apply(log1p, graph.add([p], -1))),
     )
 
 
 def require_within(graph: Graph, x: Any, low: Any, high: Any) -> Nodes:
-    """`within`, left out where the way in which x was made settles it."""
+    """`within`, left out where it only says that x is finite, which the density will show."""
     x, low, high = np.broadcast_arrays(x, low, high)
-    tiny, huge = np.finfo(np.float64).tiny, np.finfo(np.float64).max
-    fixed = graph.is_constant(low) & graph.is_constant(high)
-    from_zero, highest = fixed & (graph.values[low] <= tiny), graph.values[high]
-    settled = fixed & (graph.values[low] <= -huge) & (highest >= huge)
-    settled |= from_zero & (highest >= huge) & graph.made_by(x, exp)
-    settled |= from_zero & (highest >= 1) & (graph.made_by(x, ilogit) | graph.made_by(x, phi))
-    return by_case([x, low, high], (settled, lambda *_: ZERO), (True, lambda *each: graph.apply(within, *each)))
+    unbounded = (
+        graph.is_constant(low) & graph.is_constant(high) & (graph.values[low] < -1e308) & (graph.values[high] > 1e308)
+    )
+    cases = (unbounded & ~graph.is_constant(x), lambda *_: ZERO), (True, lambda *each: graph.apply(within, *each))
+    return by_case([x, low, high], *cases)

@@ -64,9 +64,11 @@ class Blankets:
         order = np.lexsort((nodes, self.graph.kind[nodes], self.flow.levels[nodes], owners))
         return owners[order], nodes[order]
 
-    def tapes(self, seeds: Nodes, finish: Callable[[Nodes], Nodes] | None = None) -> Reference:
+    def tapes(
+        self, seeds: Nodes, finish: Callable[[Nodes], Nodes] | None = None, members: tuple[Nodes, Nodes] | None = None
+    ) -> Reference:
         """One for each row of seeds. `finish` puts one more node on each sum."""
-        owners, nodes = self.members(seeds)
+        owners, nodes = members or self.members(seeds)
         rows, is_term = np.arange(len(seeds)), self.weights[nodes] != 0
         sums = self.graph.variables(len(seeds))
         counts = np.bincount(owners[is_term], minlength=len(seeds))

@@ -22,17 +22,22 @@ from samplers.compiling import Function, cached
 
 _WORD, _ADDRESS, _FLOAT = ir.IntType(32), ir.IntType(64), ir.DoubleType()
 
+_REORDER = {"reassoc", "contract"}  # what lets a sum be vectorised
 _ADDRESSES = (types.int64,) * 3
 
+WORK = 4  # the slot in which work is counted
 TERM = np.dtype([("slot", np.int32), ("weight", np.float64)])
 
 
-def helper(function: Function) -> Function:
+def helper(function: Function, wide: bool = False) -> Function:
     """Let operations call this function. From Python it runs as it is.
 
     It is always inlined. Left as a symbol, a closure could be confused with its namesake in another cached operation.
     """
-    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
+    return cast(
+        Function,
+        register_jitable(error_model="numpy", forceinline=True, fastmath=_REORDER if wide else False)(function),
+    )
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:
@@ -154,6 +159,15 @@ _word_at, _address_at, _number_at = map(_loader, (types.int32, types.int64, type
 
 
 @intrinsic
+def _add_to(_: Any, address: Any, amount: Any) -> Any:
+    def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        pointer = builder.inttoptr(arguments[0], _FLOAT.as_pointer())
+        builder.store(builder.fadd(builder.load(pointer), arguments[1]), pointer)
+
+    return types.none(types.int64, types.float64), emit
+
+
+@intrinsic
 def _call(_: Any, function: Any, code: Any, values: Any, generator: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         convention = context.call_conv
@@ -169,9 +183,10 @@ def _call(_: Any, function: Any, code: Any, values: Any, generator: Any) -> Any:
 
 @helper
 def run(tape: Any) -> float:
-    """Run a tape from compiled code. A tape is the slot of its result, its instructions, and a null address."""
+    """Run a tape from compiled code. A tape is its result's slot, its work, its instructions and a null address."""
     start, values, generator = tape
-    code = start + 4
+    code = start + 8
+    _add_to(values + 8 * WORK, float(_word_at(start + 4)))
     while _address_at(code):
         code = _call(_address_at(code), code, values, generator)
     result: float = _number_at(values + 8 * _word_at(start))
@@ -189,16 +204,19 @@ def _every_row(code: int, values: int, generator: int) -> int:
     return code
 
 
-def compile_operation(body: Callable[..., Any], kinds: Sequence[Kind], returns: bool, name: str, file: str) -> Any:
+def compile_operation(
+    body: Callable[..., Any], kinds: Sequence[Kind], returns: bool, name: str, file: str, wide: bool
+) -> Any:
     """Compile the function that runs `body` on each row. A result goes to the slot in the row's first word."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        builder.function.attributes.add("optsize")  # most loops here are too short to pay for unrolling
+        if not wide:
+            builder.function.attributes.add("optsize")  # short loops don't pay for unrolling
         reader = _Reader(context, builder, *arguments)
         out = reader.slot() if returns else None
         operands = [kind.read(reader, kind.type) for kind in kinds]
         signature = (types.float64 if returns else types.none)(*(kind.type for kind in kinds))
-        result = context.call_internal(builder, _inlined(context, body, signature), signature, operands)
+        result = context.call_internal(builder, _inlined(context, body, signature, wide), signature, operands)
         if returns:
             builder.store(result, builder.inttoptr(out, _FLOAT.as_pointer()))
         return reader.code
@@ -217,10 +235,11 @@ def address_of(compiled: Any) -> int:
         return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
-def _inlined(context: Any, body: Callable[..., Any], signature: Any) -> Any:
+def _inlined(context: Any, body: Callable[..., Any], signature: Any, wide: bool) -> Any:
     """Compile `body` into the library that is being built, so that it is only ever optimised as part of its caller."""
     flags, library = compiler.Flags(), context.active_code_library
     flags.error_model, flags.nrt, flags.forceinline = "numpy", True, True
+    flags.fastmath = _REORDER if wide else False
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     types_ = signature.args, signature.return_type
     name = compiler.compile_internal(context.typing_context, context, library, body, *types_, flags, {}).fndesc

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.compiling import compiled
-from samplers.tape.graph import Graph, Mask, Nodes
+from samplers.tape.graph import CONSTANT, VARIABLE, Graph, Mask, Nodes
 from samplers.tape.machine import Code, Tape
 
 Links = tuple[Nodes, Nodes, Nodes]  # node n leads to links[2][links[0][n]:][:links[1][n]]
@@ -64,12 +64,12 @@ class Flow:
     """The part of a graph that `roots` need. It does not follow later changes to that part."""
 
     def __init__(self, graph: Graph, roots: Any) -> None:
-        self.graph = graph
+        self.graph, self._size = graph, graph.size
         self.nodes = ancestors(graph, roots)
         self.live = self.mask(self.nodes)
 
     def mask(self, nodes: Any) -> Mask:
-        mask = np.zeros(self.graph.size, bool)
+        mask = np.zeros(self._size, bool)
         mask[nodes] = True
         return mask
 
@@ -98,6 +98,14 @@ class Flow:
 
     def code(self, nodes: Nodes | None = None) -> Code:
         return self.graph.code(self.ordered(self.nodes if nodes is None else nodes))
+
+    def settle(self) -> None:
+        """Work out whatever depends on constants alone, as some nodes turn out to once all are defined."""
+        graph = self.graph
+        varying = self.nodes[(graph.kind[self.nodes] == VARIABLE) | graph.is_random(self.nodes)]
+        fixed = np.flatnonzero(self.live & ~self.mask(self.descendants(varying))).astype(np.int32)
+        Tape([self.code(fixed)])(graph.values)
+        graph.kind[fixed], graph.count[fixed] = CONSTANT, 0
 
 
 def code_for(graph: Graph, roots: Any, draws: bool = True) -> Code:

@@ -24,14 +24,15 @@ _EXACT = (
 )
 
 
-def fuse(graph: Graph, roots: Any) -> None:
+def fuse(graph: Graph, roots: Any, whole: Any = None) -> None:
     """Change how `roots` are worked out. Every node keeps its meaning.
 
-    A root that is a sum is multiplied out completely. Over a plate, that leaves the sufficient statistics.
+    The sums in `whole`, or else the roots, are multiplied out completely.
+    Over a plate, that leaves the sufficient statistics.
     """
     live = ancestors(graph, roots)
     free = live[~_feeds_a_step(graph, live)[live]]
-    _divisions_to_sums(graph, free)
+    _factors_to_sums(graph, free)
     sums = np.sort(free[graph.kind[free] == LINEAR])
     others = np.setdiff1d(live, sums, assume_unique=True)
     wanted = np.zeros(graph.size, bool)
@@ -39,7 +40,7 @@ def fuse(graph: Graph, roots: Any) -> None:
 
     terms = _as_matrix(graph, sums)
     is_sum = _mask(sums, graph.size)
-    terms = _multiplied_out(terms, np.unique(roots), is_sum)
+    terms = _multiplied_out(terms, np.unique(roots if whole is None else whole), is_sum)
     is_sum = _mask(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
     terms = _diagonal(is_sum) @ terms
     for _ in range(_ROUNDS):
@@ -56,6 +57,7 @@ def fuse(graph: Graph, roots: Any) -> None:
 
 
 def _multiplied_out(terms: Any, roots: Nodes, is_sum: Mask) -> Any:
+    roots = roots[is_sum[roots]]
     rows, expansion = terms[roots], _diagonal(~is_sum) + terms
     for _ in range(2 * _ROUNDS):
         if not is_sum[rows.indices].any() or np.diff(expansion.indptr)[rows.indices].sum() > _MOST_TERMS:
@@ -88,7 +90,14 @@ def _feeds_a_step(graph: Graph, live: Nodes) -> Mask:
     return _mask(ancestors(graph, graph.inputs[graph.edges(steps)], within=exact), graph.size)
 
 
-def _divisions_to_sums(graph: Graph, nodes: Nodes) -> None:
+def _factors_to_sums(graph: Graph, nodes: Nodes) -> None:
+    for position in (0, 1):
+        products = nodes[graph.made_by(nodes, arithmetic.times)]
+        factors = graph.input(products, position)
+        fixed = graph.is_constant(factors) & np.isfinite(graph.values[factors])
+        graph.define(
+            products[fixed], LINEAR, 1, graph.input(products[fixed], 1 - position), graph.values[factors[fixed]]
+        )
     divisions = nodes[graph.made_by(nodes, arithmetic.over)]
     divisors = graph.input(divisions, 1)
     size = np.abs(graph.values[divisors])

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -148,7 +149,7 @@ class Graph:
     def made_by(self, nodes: Any, operation: Operation) -> Mask:
         return np.asarray(self.kind[nodes] == self.kind_of(operation))
 
-    def input(self, nodes: Any, position: int = 0) -> Nodes:
+    def input(self, nodes: Any, position: Any = 0) -> Nodes:
         return np.asarray(self.inputs[self.start[nodes] + position])
 
     def edges(self, nodes: Nodes) -> NDArray[np.int64]:
@@ -252,29 +253,43 @@ class Graph:
         """Let every user of node n use `mapping[n]` instead."""
         self.inputs[: self._used] = mapping[self.inputs[: self._used]]
 
+    def work(self, nodes: Nodes) -> NDArray[np.int64]:
+        costs = np.array([0] * LINEAR + [operation.cost + 2 for operation in self.operations])
+        return np.asarray(costs[self.kind[nodes]] + self.count[nodes] * (self.kind[nodes] >= LINEAR))
+
+    @contextmanager
+    def redefining(self) -> Iterator[None]:
+        """Afterwards the older nodes mean what they did before. The slots and tapes that were made meanwhile stay."""
+        size, made = self.size, dict(self._made)
+        saved = [array[:size].copy() for array in (self.kind, self.start, self.count)]
+        yield
+        self.kind[:size], self.start[:size], self.count[:size] = saved
+        self._made = made
+
     def code(self, nodes: Nodes) -> Code:
         """Instructions that work these nodes out in the given order."""
         nodes = nodes[self.kind[nodes] >= LINEAR]
-        return Code(self._words(nodes, np.zeros(len(nodes), bool))[0])
+        return Code(self._words(nodes, np.zeros(len(nodes), bool))[0], work=int(self.work(nodes).sum()))
 
     def tapes(self, nodes: Nodes, owners: NDArray[Any]) -> Reference:
         """A tape for each run of equal `owners`, as one operand with many rows. Each gives its last node."""
         active = self.kind[nodes] >= LINEAR
         nodes, firsts = nodes[active], np.diff(owners[active], prepend=-1) != 0
         words, rows = self._words(nodes, firsts)
-        words, starts = np.append(words, np.zeros(2, np.int32)), rows[firsts] - 4
+        words, starts = np.append(words, np.zeros(2, np.int32)), rows[firsts] - 5
         words[starts] = nodes[np.roll(firsts, -1)]
+        words[starts + 1] = np.add.reduceat(self.work(nodes) + 1, np.flatnonzero(firsts)) + 10
         return Reference(address_words(words.ctypes.data + 4 * starts), words)
 
     def _words(self, nodes: Nodes, firsts: Mask) -> tuple[Words, NDArray[np.int64]]:
         """The words, and where each node's row is. Neighbours of one kind share an instruction.
 
-        Each of the `firsts` has three blank words before it, to end one tape and begin the next.
+        Each of the `firsts` has four blank words before it, to end one tape and begin the next.
         """
         kinds, counts = self.kind[nodes], self.count[nodes]
         sums, opens = kinds == LINEAR, firsts | (np.diff(kinds, prepend=-1) != 0)
         widths = np.where(sums, 2 + 3 * counts, 1 + counts)
-        rows = np.cumsum(widths + 3 * opens + 3 * firsts) - widths
+        rows = np.cumsum(widths + 3 * opens + 4 * firsts) - widths
         words = np.zeros(rows[-1] + widths[-1] if len(nodes) else 0, np.int32)
 
         used, which = np.unique(kinds[opens], return_inverse=True)

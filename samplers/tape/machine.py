@@ -6,9 +6,9 @@ so a whole iteration is a tape, and all that a chain knows is in its values and 
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Self, get_args
 
 import numpy as np
@@ -67,6 +67,7 @@ class Tally(Record):
     accepted: float
     proposed: float
     non_finite: float
+    work: float  # counted, in units of about half a nanosecond, so that choices by cost don't depend on a clock
     discarded: float  # set by a sweep that gave no draw
     halted: float  # why the chain cannot go on: a statement's number, or -1 if a Python function raised
 
@@ -77,6 +78,7 @@ class Code:
 
     words: Words
     keeps: tuple[object, ...] = ()
+    work: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,15 +105,22 @@ class Tape(Reference):
     """Instructions to run in order. The tape's result is then the value in the slot `result`."""
 
     address: int
+    work: int
 
     def __init__(self, codes: Iterable[Code], result: int = 0) -> None:
         codes = list(codes)
-        words = np.concatenate([[result], *(code.words for code in codes), [0, 0]], dtype=np.int32)
+        object.__setattr__(self, "work", sum(code.work for code in codes))
+        words = np.concatenate(
+            [[result, min(self.work, 2**31 - 1)], *(code.words for code in codes), [0, 0]], dtype=np.int32
+        )
         super().__init__(address_words(words.ctypes.data), (words, [code.keeps for code in codes]))
         object.__setattr__(self, "address", words.ctypes.data)
 
     def __call__(self, values: Floats, generator: Generator | None = None) -> float:
         return _execute(self.address, values.ctypes.data, generator_address(generator) if generator else 0)
+
+
+assert Tally.offset("work") == calling.WORK
 
 
 def generator_address(generator: Generator) -> int:
@@ -132,19 +141,23 @@ def _kind(annotation: Any) -> calling.Kind:
 
 
 class Operation:
-    """Use as a decorator. One that is made from another function passes that as `around`, and a `name` of its own."""
+    """Use as a decorator. One that is made from another function passes that as `around`, and a `name` of its own.
+
+    `cost` is its work on one row, beyond reading the operands. A `wide` one has long loops, which are vectorised.
+    """
 
     def __init__(
         self,
         body: Callable[..., float | None],
         name: str = "",
         around: Callable[..., Any] | None = None,
-        kinds: Sequence[calling.Kind] | None = None,
+        cost: int = 0,
+        wide: bool = False,
     ) -> None:
         self.body = body
         self.name = name or body.__name__
         self._file = (around or body).__code__.co_filename
-        self._kinds = kinds
+        self.cost, self._wide = cost, wide
         self.random = Generator in body.__annotations__.values()
         OPERATIONS.append(self)
 
@@ -153,8 +166,8 @@ class Operation:
         special.link()
         annotations = dict(self.body.__annotations__)
         returns = annotations.pop("return") is not None
-        kinds = self._kinds or [_kind(annotation) for annotation in annotations.values()]
-        return calling.compile_operation(self.body, kinds, returns, self.name, self._file)
+        kinds = [_kind(annotation) for annotation in annotations.values()]
+        return calling.compile_operation(self.body, kinds, returns, self.name, self._file, self._wide)
 
     @cached_property
     def address(self) -> int:
@@ -168,4 +181,10 @@ class Operation:
         table = [np.broadcast_to(column, (rows, column.shape[1])) for column in columns]
         body = np.hstack([np.empty((rows, 0), np.int32), *table], dtype=np.int32).ravel()
         words = np.concatenate([address_words(self.address)[0], [rows], body], dtype=np.int32)
-        return Code(words, tuple(each.keeps for each in operands if isinstance(each, Reference)))
+        return Code(
+            words, tuple(each.keeps for each in operands if isinstance(each, Reference)), len(words) + self.cost * rows
+        )
+
+
+def costing(cost: int, wide: bool = False) -> Callable[[Callable[..., float | None]], Operation]:
+    return partial(Operation, cost=cost, wide=wide)

@@ -82,6 +82,8 @@ INTERNAL: dict[str, Function] = {
     "may_be_positive": Function("x", lambda graph, x: graph.constants(~graph.is_constant(x) | (graph.values[x] > 0))),
     "log_choose": Function("n, k", _log_choose),
     "scaled_square": Function("x, centre, scale", arithmetic.scaled_square),
-    "softplus": Function("x", arithmetic.softplus),
+    "softplus": Function("x", arithmetic.soften),
+    "digamma": Function("x", arithmetic.digamma),
+    "logistic_from": Function("x, decayed", arithmetic.logistic_from),
     "within": Function("x, low, high", arithmetic.require_within),
 }

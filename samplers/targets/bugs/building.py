@@ -15,6 +15,7 @@ from samplers.language.syntax import Call, ModelText, Sum
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
 from samplers.tape.graph import Graph, Mask, Nodes
+from samplers.tape.ranges import Ranges, drop_guards
 from samplers.targets.bugs.faults import require_no_cycle, require_possible
 from samplers.targets.bugs.model import UNDEFINED, Array, Model, Site, element_names
 from samplers.targets.bugs.relations import Relation
@@ -59,6 +60,18 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
     terms = evidence + [(site, _term(site, site.law.log_density(site.x, check_whole=False))) for site in sampled]
     require_possible([*terms, *((site, site.law.valid) for site in forward)])
     log_density, deviance = (_total(graph, part, weight) for part, weight in ((terms, 1), (evidence, -2)))
+    unknowns, flow = graph.elements(position), Flow(graph, [log_density])
+    whole = joined(np.full(free(site).sum(), site.law.family.whole) for site in sampled).astype(bool)
+    limits = [
+        joined(np.broadcast_to(site.law.support[end][:, None], site.rows.shape)[free(site)] for site in sampled)
+        for end in (0, 1)
+    ]
+    low, high = (
+        np.where(graph.is_constant(end), graph.values[end], far)
+        for end, far in zip(limits, (-np.inf, np.inf), strict=True)
+    )
+    ranges = Ranges(flow, unknowns, low, high, whole)
+    drop_guards(graph, flow, ranges)
     fuse(graph, [log_density, deviance])
     for site in forward:
         graph.alias(site.rows[free(site)], site.law.draw().reshape(site.rows.shape)[free(site)])
@@ -67,9 +80,19 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
         arrays[DEVIANCE], monitors = Array(DEVIANCE, np.array(deviance, np.int32)), (*monitors, DEVIANCE)
 
     names = [name for site in sampled for name in site.array.names(site.positions.reshape(site.rows.shape)[free(site)])]
-    whole = [np.full(free(site).sum(), site.law.family.whole) for site in sampled]
     simulation = cache(partial(_target, text, data, (), simulate=True))
-    model = Model(arrays, observed, sampled, forward, terms, monitors, simulation, translation.observations)
+    model = Model(
+        arrays,
+        observed,
+        sampled,
+        forward,
+        terms,
+        (limits[0], limits[1]),
+        ranges,
+        monitors,
+        simulation,
+        translation.observations,
+    )
     starts = tuple(_start(each, arrays, set(names)) for each in inits)
     notes = (*data.notes, *_unused(data, inits, translation, names), *_ranges(translation.relations))
     constants = constants_in(text.statements)
@@ -77,7 +100,7 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
         graph,
         tuple(names),
         position,
-        joined(whole).astype(bool),
+        whole,
         log_density,
         {},
         constants,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from samplers.errors import Place
 from samplers.tape.graph import Nodes
+from samplers.tape.ranges import Ranges
 from samplers.targets.laws import Law
 
 UNDEFINED = -1
@@ -80,6 +81,8 @@ class Model:
     sampled: Sequence[Site]  # the unknowns on which some evidence depends
     forward: Sequence[Site]  # the rest: drawn from their distributions when they are recorded
     terms: Sequence[tuple[Site, Nodes]]  # the log density, member by member
+    limits: tuple[Nodes, Nodes]  # the support of each of the target's unknowns
+    ranges: Ranges
     monitors: tuple[str, ...]  # the arrays to record by default
     simulation: Callable[[], Any]  # makes the target in which the observed nodes are drawn too
     observations: Mapping[str, float]  # in that target: the data that were set aside, by element

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from samplers.targets.bugs.model import Site
 from samplers.targets.expressions import expand, expand_arrays
 
 
-def joined(arrays: Iterable[Nodes]) -> Nodes:
-    return np.concatenate([np.zeros(0, np.int32), *(np.ravel(each) for each in arrays)])
+def joined(arrays: Iterable[Any]) -> Nodes:
+    return np.concatenate([[], *(np.ravel(each) for each in arrays)], dtype=np.int32, casting="unsafe")
 
 
 def free(site: Site) -> Mask:
@@ -21,14 +22,14 @@ def free(site: Site) -> Mask:
     return ~site.law.graph.is_constant(site.rows)
 
 
-def _pinned(site: Site) -> Mask:
+def is_pinned(site: Site) -> Mask:
     flags = site.law.graph.values[site.law.formula(site.law.family.pinned or "0")]
     return np.broadcast_to(flags.reshape(len(flags), -1) != 0, site.rows.shape)
 
 
 def pin_zeros(site: Site) -> None:
     """Make constants of the elements that their distribution holds at zero."""
-    graph, nodes = site.law.graph, site.rows[_pinned(site) & free(site)]
+    graph, nodes = site.law.graph, site.rows[is_pinned(site) & free(site)]
     graph.kind[nodes], graph.values[nodes] = CONSTANT, 0
 
 
@@ -89,7 +90,7 @@ def sort_sites(graph: Graph, sites: Sequence[Site]) -> tuple[list[Site], list[Si
     evidence = [node for site in (*observed, *(site for site in unknown if site.censored)) for node in parents(site)]
     for site in unknown:
         improper = site.law.family.draw is None
-        partly_observed = (~free(site) & ~_pinned(site)).any(axis=1)
+        partly_observed = (~free(site) & ~is_pinned(site)).any(axis=1)
         evidence.append(site.rows[partly_observed | improper])
     family_tree = pedigree(graph, unknown, limits=True)
     needed = np.zeros(family_tree.size, bool)

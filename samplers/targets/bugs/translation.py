@@ -11,8 +11,7 @@ from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
 from samplers.language.syntax import Call, Definition, Loop, ModelText, Stochastic, Variable
 from samplers.tape.flow import Flow
-from samplers.tape.graph import CONSTANT, MAX_NODES, VARIABLE, Graph, Mask, Nodes
-from samplers.tape.machine import Tape
+from samplers.tape.graph import MAX_NODES, Graph, Mask, Nodes
 from samplers.targets.bugs.faults import require_no_cycle
 from samplers.targets.bugs.model import UNDEFINED, Array, Site, element_names
 from samplers.targets.bugs.relations import Relation, by_name, relations_in, stages
@@ -64,6 +63,8 @@ class Translation:
             if name not in self.relations and name not in self._data:
                 advice = suggestion(name, [*self._data, *self.relations]) or " Add it to the data, or give it a prior."
                 raise InputError(f"{name} is not in the data, and no statement defines it.{advice}", variable.place)
+            if name in self._allocating and name in self._data:  # as in `for (i in 1:length(y)) y[i] ~ ...`
+                return Array(name, self.graph.constants(self._data[name]))
             if name in self._allocating or len(self._allocating) > 20:
                 cycle = " needs ".join([*self._allocating[-20:], name])
                 raise InputError(f"These form a cycle: {cycle}. Nothing may depend on itself.", variable.place)
@@ -165,9 +166,7 @@ class Translation:
         graph, nodes = self.graph, np.concatenate([self.arrays[name].nodes.ravel() for name in names])
         flow = Flow(graph, nodes[nodes != UNDEFINED])
         require_no_cycle(flow, self.arrays, self.relations)
-        fixed = np.setdiff1d(flow.nodes, flow.descendants(flow.nodes[graph.kind[flow.nodes] == VARIABLE]))
-        Tape([flow.code(fixed)])(graph.values)
-        graph.kind[fixed], graph.count[fixed] = CONSTANT, 0
+        flow.settle()
 
     def _sites(self, piece: _Piece) -> Iterator[Site]:
         statement, array = piece.relation.statement, self.arrays[piece.relation.left.name]

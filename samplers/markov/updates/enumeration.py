@@ -1,0 +1,78 @@
+"""Exact draws of discrete unknowns with few values, by working out the density at each."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from samplers.distributions import categorical
+from samplers.markov.updates.gaussian import GaussianUpdate
+from samplers.markov.updates.update import Joint, Update
+from samplers.tape.calling import run
+from samplers.tape.flow import code_for
+from samplers.tape.graph import Nodes
+from samplers.tape.machine import Cell, Operation, Tape, Vector
+from samplers.targets.bugs.roles import joined
+
+_MOST_VALUES = 30  # of a count; a category's values have no order for slicing to use, so all are tried
+_MOST_COLLAPSED_WORK = 2_000_000
+
+
+@Operation
+def enumerate_values(x: Cell, density: Tape, low: int, count: int, weights: Vector, generator: Generator) -> None:
+    """The current value is tried last, since it is the likeliest to be kept and the tape's nodes must match it."""
+    current, top = int(x.value) - low, -math.inf
+    for turn in range(1, count + 1):
+        k = (current + turn) % count
+        x.value = low + k
+        log_density = run(density)
+        weights[k] = log_density if log_density < math.inf else -math.inf
+        top = max(top, weights[k])
+    for k in range(count):
+        weights[k] = 1.0 if weights[k] == top else math.exp(weights[k] - top)
+    chosen = low + categorical.draw_index(generator, weights, count)
+    if chosen != x.value and top > -math.inf:
+        x.value = chosen
+        run(density)
+
+
+def enumerations(joint: Joint, blocks: Sequence[GaussianUpdate]) -> Iterator[Update]:
+    graph, ranges, target = joint.graph, joint.model.ranges, joint.target
+    counts = np.intersect1d(joint.singles, target.unknowns[target.whole])
+    categories = joined(site.x for site in joint.model.sampled if site.law.family is categorical.FAMILY)
+    x = counts[(ranges.high[counts] - ranges.low[counts] < _MOST_VALUES) | np.isin(counts, categories)]
+    x = x[np.abs(ranges.low[x]) < 1e9]
+    if not len(x):
+        return
+    low, sizes = np.ceil(ranges.low[x]).astype(int), (np.floor(ranges.high[x]) - np.ceil(ranges.low[x])).astype(int) + 1
+    weights, alone = graph.block(np.zeros(sizes.max())), np.ones(len(x), bool)
+    lone = joined(site.x for site in joint.model.sampled if site.array.nodes.size == 1)
+    for k in np.flatnonzero(np.isin(x, lone))[:3]:
+        for block in blocks[:1]:
+            if collapsed := _collapsed(joint, x[[k]], block, low[k], sizes[k], weights):
+                alone[k] = False
+                yield collapsed
+    if alone.any():
+        tapes, needs, covered = joint.tapes(x[alone])
+        code = enumerate_values(x[alone], tapes, low[alone], sizes[alone], weights)
+        yield Update("enumeration", "it takes only a few values, so each is weighed", x[alone], [code], needs, covered)
+
+
+def _collapsed(joint: Joint, x: Nodes, block: GaussianUpdate, low: int, size: int, weights: int) -> Update | None:
+    """A change point or a model indicator sticks when the coefficients have settled to fit it. So weigh each value
+    with the normal block integrated out, and then draw the block afresh."""
+    graph, solver, mine = joint.graph, block.factorisation, joint.depending_on(x)[joint.terms]
+    assert solver
+    theirs = joint.depending_on(block.moves)[joint.terms]
+    if (
+        not (mine & theirs).any()
+        or size * (graph.work(joint.flow.nodes).sum() + solver.factorise.work) > _MOST_COLLAPSED_WORK
+    ):
+        return None
+    terms = joined([joint.terms[mine], [solver.log_integral]])
+    total = graph.totals([len(terms)], terms, np.append(joint.weights[mine], 1))
+    density = Tape([code_for(graph, joined([block.needs, terms])), solver.factorise, graph.code(total)], int(total[0]))
+    code = [enumerate_values(x, density, low, size, weights), solver.draw]
+    why = "each of its few values is weighed with the normal block integrated out, which is then drawn to match"
+    return Update("collapsed enumeration", why, joined([x, block.moves]), code)

@@ -1,0 +1,137 @@
+"""The sufficient statistics of some unknowns, found by following the joint density's terms back to them.
+
+A node can enter the log density as itself, as its logarithm, or as the logarithm of one minus it, each times a
+coefficient that is free of the unknowns. If nothing else reaches an unknown, its conditional is of a known family.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from samplers.markov.updates.update import Joint
+from samplers.tape import arithmetic, arrays
+from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
+from samplers.tape.graph import LINEAR, ONE, VARIABLE, Nodes
+from samplers.targets.bugs.roles import joined
+from samplers.targets.gradients import picked_edges
+
+PLAIN, LOG, LOG_COMPLEMENT, _LOG_SUCCESSOR = range(4)
+_FORMS = {LOG: (0, 1), LOG_COMPLEMENT: (1, -1), _LOG_SUCCESSOR: (1, 1)}  # log(a + b * node)
+_DEEPEST = 100
+_MOST_PICKED = 5_000_000
+
+
+def _place(nodes: np.ndarray, way: int | np.ndarray) -> np.ndarray:
+    return 4 * nodes.astype(np.int64) + way
+
+
+class Statistics:
+    """`rows` are the unknowns, a row for each member. The log determinant of a row counts as its first one's LOG."""
+
+    def __init__(self, joint: Joint, rows: Nodes, unknowns: Nodes) -> None:
+        self._joint, self._graph, self._rows = joint, joint.graph, rows
+        self._active = joint.depending_on(unknowns)
+        chosen = self._active[joint.terms] & ~np.isin(
+            joint.terms, joint.box.walls[np.isin(joint.graph.input(joint.box.walls), unknowns)]
+        )
+        parts = [edges(SEED, _place(joint.terms[chosen], PLAIN), joint.weights[chosen])]
+        self._stuck: list[Nodes] = []
+        self._reached = frontier = np.unique(parts[0].target)
+        for _ in range(_DEEPEST):
+            if not len(frontier):
+                break
+            parts.append(join(list(self._steps(frontier))))
+            frontier = np.setdiff1d(parts[-1].target, self._reached)
+            self._reached = np.append(self._reached, frontier)
+        self._edges = join(parts)
+        self._failed = joint.sources(joined([frontier // 4, *self._stuck]).astype(np.int32), self._active)
+
+    def only(self, ways: tuple[int, ...]) -> np.ndarray:
+        """Which members enter the density in no way but these."""
+        others = (np.isin(_place(self._rows, way), self._reached) for way in range(4) if way not in ways)
+        return np.asarray(~np.any([self._failed[self._rows], *others], axis=(0, 2)))
+
+    def coefficients(self, *ways: int) -> Nodes:
+        """Shaped (ways, members, elements)."""
+        return pull_back(self._graph, self._edges, np.array([_place(self._rows, way) for way in ways]))
+
+    def _steps(self, places: np.ndarray) -> Iterator[Edges]:
+        graph, nodes, ways = self._graph, (places // 4).astype(np.int32), places % 4
+        for kind, way in np.unique(np.column_stack([graph.kind[nodes], ways]), axis=0):
+            group = nodes[(graph.kind[nodes] == kind) & (ways == way)]
+            if kind != VARIABLE:
+                step = self._step(group, way) if kind >= LINEAR else edges([], [])
+                self._stuck.append(np.setdiff1d(group, step.source // 4))
+                yield step.take(step.target >= 0)
+
+    def _step(self, nodes: Nodes, way: int) -> Edges:
+        """The edges that lead on from these nodes of one kind. A node that has none is a dead end."""
+        graph, operation = self._graph, self._graph.operations[self._graph.kind[nodes[0]] - LINEAR]
+        if graph.kind[nodes[0]] == LINEAR:
+            return self._through_sums(nodes, way)
+        if operation is arrays.pick:
+            nodes = nodes[~self._active[graph.input(nodes, 1)]]
+            links = join(
+                picked_edges(graph, nodes, self._active) if graph.count[graph.input(nodes)].sum() < _MOST_PICKED else []
+            )
+            return edges(_place(links.source, way), _place(links.target, way), 1.0, links.factor)
+        if operation in (arithmetic.times, arithmetic.over):
+            return join(
+                [
+                    self._through_factor(nodes, way, 0),
+                    *[self._through_factor(nodes, way, 1)] * (operation is arithmetic.times),
+                ]
+            )
+        if way != PLAIN:
+            return edges([], [])
+        if operation in (arithmetic.log, arithmetic.log1p):
+            return edges(
+                _place(nodes, way), _place(graph.input(nodes), LOG if operation is arithmetic.log else _LOG_SUCCESSOR)
+            )
+        if operation is arithmetic.scaled_square:
+            nodes = nodes[~self._active[graph.input(nodes, 0)] & ~self._active[graph.input(nodes, 1)]]
+            squares = graph.apply(operation, graph.input(nodes, 0), graph.input(nodes, 1), ONE)
+            return edges(_place(nodes, way), _place(graph.input(nodes, 2), way), 1.0, squares)
+        if operation is arithmetic.within:  # that a matrix is positive definite
+            return edges(_place(nodes[self._determinant_of(graph.input(nodes)) >= 0], way), -1)
+        first = self._determinant_of(nodes)
+        return edges(_place(nodes[first >= 0], way), _place(first[first >= 0], LOG))
+
+    def _through_sums(self, nodes: Nodes, way: int) -> Edges:
+        graph = self._graph
+        at, users = graph.edges(nodes), np.repeat(np.arange(len(nodes)), graph.count[nodes])
+        inputs, weights = graph.inputs[at], graph.weights[at]
+        active, constant = self._active[inputs], graph.is_constant(inputs)
+        if way == PLAIN:
+            return edges(_place(nodes[users[active]], way), _place(inputs[active], way), weights[active])
+        lone = active & (np.bincount(users, ~constant)[users] == 1)
+        shift = np.bincount(users, np.where(constant, weights * graph.values[inputs], 0))[users]
+        a, b = _FORMS[way][0] + _FORMS[way][1] * shift, _FORMS[way][1] * weights
+        onward = np.select([(a == 0) & (b > 0), (a > 0) & (a == -b)], [LOG, LOG_COMPLEMENT], -1)
+        chosen = lone & (onward >= 0)
+        return edges(_place(nodes[users[chosen]], way), _place(inputs[chosen], onward[chosen]))
+
+    def _through_factor(self, nodes: Nodes, way: int, position: int) -> Edges:
+        """A logarithm's coefficient is already zero where the other factor is. A complement needs it to be 0 or 1."""
+        graph = self._graph
+        inner, other = graph.input(nodes, position), graph.input(nodes, 1 - position)
+        divides, ranges = graph.made_by(nodes[0], arithmetic.over), self._joint.model.ranges
+        fits: dict[int, Any] = {
+            PLAIN: True,
+            LOG: ranges.low[other] >= 0,
+            LOG_COMPLEMENT: ranges.is_binary(other) & ~divides,
+        }
+        chosen = self._active[inner] & ~self._active[other] & fits.get(way, False)
+        other = graph.apply(arithmetic.over, ONE, other[chosen]) if divides else other[chosen]
+        return edges(_place(nodes[chosen], way), _place(inner[chosen], way), 1.0, ONE if way == LOG else other)
+
+    def _determinant_of(self, nodes: Nodes) -> Nodes:
+        """For each node that is the log determinant of a whole row, that row's first unknown; else -1."""
+        graph, rows = self._graph, {row.tobytes(): row[0] for row in self._rows} if self._rows.shape[1] > 1 else {}
+        first = np.full(len(nodes), -1, np.int32)
+        for k in np.flatnonzero(graph.made_by(nodes, arrays.logdet)):
+            copies = graph.elements(graph.input(nodes[k]))
+            plain = (graph.count[copies] == 1).all() and (graph.weights[graph.start[copies]] == 1).all()
+            first[k] = rows.get(graph.input(copies).tobytes(), -1) if plain else -1
+        return first

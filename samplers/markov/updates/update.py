@@ -1,0 +1,78 @@
+"""What an update declares, and how updates are strung into a sweep."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from samplers.markov.coordinates import box_of, terms_of
+from samplers.markov.tuning import Scales
+from samplers.tape.blankets import Blankets
+from samplers.tape.flow import Flow, ancestors
+from samplers.tape.graph import Mask, Nodes
+from samplers.tape.machine import Code, Reference
+from samplers.targets.bugs.roles import free, joined
+from samplers.targets.target import Target
+
+_NONE = np.zeros(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    name: str
+    why: str
+    moves: Nodes  # the unknowns that it changes
+    code: Sequence[Code]
+    needs: Nodes = field(default_factory=_NONE.copy)  # nodes that must be up to date before
+    leaves: Nodes = field(default_factory=_NONE.copy)  # nodes that it leaves up to date
+    sums: Nodes = field(default_factory=_NONE.copy)  # among what it needs, the sums to multiply out
+    scales: Scales | None = None
+
+
+class Joint:
+    """A model's joint density, in the copy of its graph where updates are built."""
+
+    def __init__(self, target: Target) -> None:
+        assert target.model
+        assert target.log_density is not None
+        self.target, self.model, self.graph = target, target.model, target.graph.copy()
+        self.terms, self.weights = terms_of(self.graph, target.log_density)
+        self.box = box_of(self.graph, target)
+        self.blankets = Blankets(self.graph, target.log_density)
+        self.flow = self.blankets.flow
+
+    def depending_on(self, unknowns: Nodes) -> Mask:
+        return self.flow.mask(self.flow.descendants(unknowns, self.blankets.within))
+
+    def sources(self, nodes: Nodes, among: Mask) -> Mask:
+        """Those of `among` that the nodes are worked out from."""
+        return self.flow.mask(ancestors(self.graph, nodes, within=among))
+
+    def tapes(self, seeds: Nodes) -> tuple[Reference, Nodes, Nodes]:
+        """The conditional density of each row of seeds; what those tapes take as up to date; and what they cover."""
+        members = owners, nodes = self.blankets.members(seeds)
+        inputs, readers = self.graph.inputs[self.graph.edges(nodes)], np.repeat(owners, self.graph.count[nodes])
+        size = np.int64(self.graph.size)
+        outside = ~np.isin(readers * size + inputs, owners * size + nodes)
+        return self.blankets.tapes(seeds, members=members), np.unique(inputs[outside]), np.unique(nodes)
+
+    @cached_property
+    def singles(self) -> Nodes:
+        """The unknowns that can move by themselves."""
+        return joined(site.rows[free(site)] for site in self.model.sampled if not site.law.family.constraint)
+
+
+def sweep_code(flow: Flow, updates: Iterable[Update]) -> list[Code]:
+    """Before each update, just those nodes are worked out that it needs and that have gone out of date."""
+    stale, updates = flow.live.copy(), list(updates)
+    for _ in range(2):  # the first pass only finds what is stale at the end of a sweep
+        steps = []
+        for update in updates:
+            due = ancestors(flow.graph, update.needs, within=stale)
+            stale[due] = False
+            stale[flow.descendants(joined([update.moves, due[flow.graph.is_random(due)]]))] = True
+            stale[update.leaves] = False
+            steps.append(due)
+    codes = ((flow.code(due), *update.code) for due, update in zip(steps, updates, strict=True))
+    return [code for each in codes for code in each]

@@ -1,0 +1,126 @@
+"""Gradients of log densities."""
+
+import numpy as np
+
+from samplers.tape import arithmetic as ops
+from samplers.tape import arrays
+from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
+from samplers.tape.flow import Flow, ancestors
+from samplers.tape.graph import LINEAR, PASSIVE, Graph, Mask, Nodes
+from samplers.tape.machine import Operation
+from samplers.targets.expressions import expand
+from samplers.targets.log_scale import log_if_positive, log_indicator
+
+_MOST_PICKED = 5_000_000
+
+# The slope of y = f(a, b, c) in each argument. None stands for one that takes no part.
+SLOPES: dict[Operation, tuple[str | None, ...]] = {
+    ops.absolute: ("sign(a)",),
+    ops.acos: ("-1 / sqrt(1 - a^2)",),
+    ops.acosh: ("1 / sqrt(a^2 - 1)",),
+    ops.asin: ("1 / sqrt(1 - a^2)",),
+    ops.asinh: ("1 / sqrt(a^2 + 1)",),
+    ops.atan: ("1 / (1 + a^2)",),
+    ops.atan2: ("b / (a^2 + b^2)", "-a / (a^2 + b^2)"),
+    ops.atanh: ("1 / (1 - a^2)",),
+    ops.cos: ("-sin(a)",),
+    ops.cosh: ("sinh(a)",),
+    ops.decay: (None,),  # softplus answers for it
+    ops.erf: ("2 / sqrt(pi) * exp(-a^2)",),
+    ops.exp: ("y",),
+    ops.expm1: ("y + 1",),
+    ops.ifelse: (None, "a != 0", "a == 0"),
+    ops.ilogit: ("y - y^2",),
+    ops.larger: ("a > b", "a <= b"),
+    ops.log: ("1 / a",),
+    ops.log1p: ("1 / (1 + a)",),
+    ops.log_add: ("exp(a - y)", "exp(b - y)"),
+    ops.log_choose: ("digamma(a + 1) - digamma(a - b + 1)", "digamma(a - b + 1) - digamma(b + 1)"),
+    ops.log_phi: ("exp(-a^2 / 2 - y) / sqrt(2 * pi)",),
+    ops.loggam: ("digamma(a)",),
+    ops.over: ("1 / b", "-y / b"),
+    ops.phi: ("exp(-a^2 / 2) / sqrt(2 * pi)",),
+    ops.power: ("b * a^(b - 1)", "y * log(a)"),
+    ops.probit: ("sqrt(2 * pi) * exp(y^2 / 2)",),
+    ops.scaled_square: ("2 * (c * (a - b))", "-2 * (c * (a - b))", "(a - b)^2"),
+    ops.sin: ("cos(a)",),
+    ops.sinh: ("cosh(a)",),
+    ops.smaller: ("a < b", "a >= b"),
+    ops.softplus: ("logistic_from(a, b)", None),
+    ops.sqrt: ("0.5 / y",),
+    ops.tan: ("1 + y^2",),
+    ops.tanh: ("1 - y^2",),
+    ops.times: ("b", "a"),
+    ops.within: (None, None, None),
+    log_if_positive: ("1", None),
+}
+STEPS = (ops.less, ops.at_most, ops.equals, ops.both, ops.either, ops.floor, ops.trunc, log_indicator, arrays.offset)
+
+
+def gradient(graph: Graph, root: int, variables: Nodes, also: Nodes | None = None) -> Nodes:
+    """The slope of `root` in each variable, and then in each node of `also` that lies between."""
+    flow = Flow(graph, [root])
+    active = flow.mask(flow.descendants(variables))
+    nodes = np.flatnonzero(active).astype(np.int32)
+    parts = [edges(SEED, root)]
+    for kind in np.unique(graph.kind[nodes][graph.kind[nodes] >= LINEAR]):
+        parts += _edges(graph, nodes[graph.kind[nodes] == kind], graph.operations[kind - LINEAR], active)
+    return pull_back(graph, join(parts), variables if also is None else np.append(variables, also))
+
+
+def _edges(graph: Graph, nodes: Nodes, operation: Operation, active: Mask) -> list[Edges]:
+    if graph.kind[nodes[0]] == LINEAR:
+        at = graph.edges(nodes)
+        links = edges(np.repeat(nodes, graph.count[nodes]), graph.inputs[at], graph.weights[at])
+        return [links.take(active[links.target])]
+    if operation is arrays.pick:
+        return picked_edges(graph, nodes, active)
+    parts, inputs = [], graph.inputs[graph.edges(nodes)].reshape(len(nodes), -1)
+    for position in range(0 if operation in STEPS else inputs.shape[1]):
+        chosen, formula = active[inputs[:, position]], SLOPES[operation][position] if operation in SLOPES else ""
+        if chosen.any() and formula is not None:
+            known = dict(zip("abc", inputs[chosen].T, strict=False)) | {"y": nodes[chosen]}
+            slope = (
+                expand(graph, formula, known) if formula else _difference(graph, operation, inputs[chosen], position)
+            )
+            parts.append(edges(nodes[chosen], inputs[chosen, position], 1.0, slope))
+    return parts
+
+
+def picked_edges(graph: Graph, picks: Nodes, active: Mask) -> list[Edges]:
+    """From each pick to each active element of its table, by the indicator that it is the one picked."""
+    picks = picks[active[graph.input(picks)]]
+    tables = graph.input(picks)
+    sizes, elements = graph.count[tables], graph.inputs[graph.edges(tables)]
+    source, number = np.repeat(picks, sizes), elements - np.repeat(tables, sizes) - 1
+    source, number, elements = (column[active[elements]] for column in (source, number, elements))
+    return [
+        edges(source, elements, 1.0, graph.apply(ops.equals, graph.input(source, 1), graph.constants(number)))
+    ] * bool(len(source))
+
+
+def _difference(graph: Graph, operation: Operation, inputs: Nodes, position: int) -> Nodes:
+    """Central differences, for tail probabilities. An inexact gradient costs a sampler speed, but not correctness."""
+    step = expand(graph, "1e-5 * abs(x) + 1e-9", {"x": inputs[:, position]})
+    above, below = list(inputs.T), list(inputs.T)
+    above[position], below[position] = (graph.add([inputs[:, position], step], [1, sign]) for sign in (1, -1))
+    known = {"a": graph.apply(operation, *above), "b": graph.apply(operation, *below), "h": step}
+    return expand(graph, "(a - b) / (2 * h)", known)
+
+
+def rough(flow: Flow, allowed: Nodes | None = None) -> Mask:
+    """The nodes in which the flow's roots jump, or have no gradient here, and all that those are worked out from."""
+    graph, nodes = flow.graph, flow.nodes if allowed is None else np.setdiff1d(flow.nodes, allowed)
+    steps = nodes[np.isin(graph.kind[nodes], [graph.kind_of(operation) for operation in STEPS])]
+    picks, guards = (nodes[graph.made_by(nodes, operation)] for operation in (arrays.pick, ops.within))
+    others = nodes[(graph.kind[nodes] > LINEAR) & ~graph.made_by(nodes, arrays.pick)]
+    operands = graph.inputs[graph.edges(others)]
+    limits = [graph.input(guards, 1), graph.input(guards, 2)]
+    crowded = graph.input(picks)[: len(picks) * (graph.count[graph.input(picks)].sum() > _MOST_PICKED)]
+    blocks = operands[(graph.kind[operands] == PASSIVE) & ~_is_element(graph, operands)]
+    return flow.mask(ancestors(graph, np.concatenate([steps, graph.input(picks, 1), *limits, crowded, blocks])))
+
+
+def _is_element(graph: Graph, nodes: Nodes) -> Mask:
+    """A block's elements come after its head, so an element's input is an earlier node, and a head's a later one."""
+    return np.asarray(graph.inputs[graph.start[nodes]] < nodes)
