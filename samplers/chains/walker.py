@@ -110,7 +110,7 @@ class Walker:
         plan, rows = self.plan, self.store.reserve(self.plan.rows(end))
         while sweeps > 0 and self.iteration < end and not self.error:
             began, now = time.thread_time(), self.iteration
-            if now == plan.burn_in and now:
+            if now == plan.burn_in and now and not self.tally.discarded:
                 self.tally.accepted = self.tally.proposed = 0
             phase = next((phase for phase in plan.kernel.tuning if phase.until > now), None)
             until = min(end, phase.until if phase else plan.burn_in if now < plan.burn_in else end)
