@@ -30,6 +30,7 @@ class Option:
     statements: str = ""  # an example, if `~` statements may be typed; their errors' `Place.source` is `name`
     least: float | None = None  # it is a number, above this
     whole: bool = False
+    applies: Callable[[Target, Options], bool] = lambda target, options: True  # if not, a form leaves it out
 
     def read(self, value: str | float) -> str | float:
         if self.least is not None:

@@ -175,6 +175,7 @@ METHOD = Method(
             "The full width of a uniform step, or the sd of a normal one. Leave it out to have it tuned in burn-in.",
             unset="tuned",
             least=0,
+            applies=lambda target, options: options["proposal"] in PROPOSAL.choices,
         ),
         Option(
             "update",
@@ -182,6 +183,7 @@ METHOD = Method(
             "Move all variables at once (block), or one at a time (each).",
             default="block",
             choices=("block", "each"),
+            applies=lambda target, options: len(target.names) > 1,
         ),
     ),
 )

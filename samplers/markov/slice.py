@@ -176,6 +176,7 @@ METHOD = Method(
             "Move along the axes, or along directions learnt in burn-in, which undo the correlations.",
             default="learnt",
             choices=("learnt", "axes"),
+            applies=lambda target, options: len(target.names) > 1,
         ),
     ),
 )
