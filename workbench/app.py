@@ -1,0 +1,88 @@
+"""Starting and ending the Qt application."""
+
+import gc
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from samplers.errors import InputError
+from samplers.project import Project, example
+from workbench.first_launch import OPENING_EXAMPLE, Compiler
+from workbench.state.bench import Bench
+from workbench.window.faults import FaultBar
+from workbench.window.icons import application_icon
+from workbench.window.main import NAME, Window
+
+# A thread that runs Python, such as a user's density, holds up the window for this long at each of its calls to Qt.
+_SWITCH_INTERVAL = 1e-4
+
+
+class Collector:
+    """Collects garbage on the GUI thread alone. Python's own collector may destroy a Qt object on any, and crash."""
+
+    def __init__(self) -> None:
+        gc.disable()
+        gc.freeze()
+        self._full_at = time.monotonic() + 5
+
+    def collect(self) -> None:
+        young, middle, _ = gc.get_count()
+        if young > 20_000:  # so many at once are a library that was loaded, and would take several frames to search
+            gc.freeze()
+        elif time.monotonic() > self._full_at:
+            began = time.thread_time()
+            gc.collect()
+            if time.thread_time() - began > 0.008:
+                gc.freeze()
+            self._full_at = time.monotonic() + 5
+        elif young > 700:
+            gc.collect(1 if middle > 10 else 0)
+
+
+def launch(project: Project | None = None, files: Sequence[Path] = ()) -> int:
+    """Open the window on a project, or else on an example, and return the exit status once it has closed."""
+    if files:
+        raise InputError(f"The window does not open files. To summarize one, run: mcmc-workbench diagnose {files[0]}")
+    compiler = Compiler()
+    try:
+        return _show(project or example(OPENING_EXAMPLE), compiler)
+    finally:
+        compiler.close()
+
+
+def _show(project: Project, compiler: Compiler) -> int:
+    application = QApplication.instance() or QApplication(["mcmc-workbench"])
+    assert isinstance(application, QApplication)
+    application.setApplicationName(NAME)
+    application.setWindowIcon(application_icon())
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    collector, bench = Collector(), Bench()
+    bench.runner.held = not compiler.ready
+    window = Window(bench, QSettings("mcmc-workbench", "window"))
+    FaultBar(window).catch_everything()
+
+    def housekeeping() -> None:
+        collector.collect()
+        if bench.runner.held and window.isVisible():
+            bench.runner.held = not compiler.ready
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one doesn't wait for a thread that is stuck
+        QTimer.singleShot(0, window.close)
+
+    bench.counted.connect(housekeeping)
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
+    if not project.lesson.watch:
+        bench.runner.set_pace(None)
+    bench.runner.load(project)
+    window.show()
+    status = application.exec()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.shut_down()
+    return status

@@ -1,0 +1,1 @@
+"""What the docks hold, beside the plots. Each watches the bench, and never another dock."""

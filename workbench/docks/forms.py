@@ -1,0 +1,65 @@
+"""What the forms are laid out with, so that they line up."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from workbench.editors.labels import tooltip
+
+
+class Form(QFormLayout):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, horizontalSpacing=6, verticalSpacing=5)
+        self.setContentsMargins(0, 0, 0, 0)
+        self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add(self, name: str, field: QWidget, tip: str = "") -> None:
+        label = QLabel(name, textFormat=Qt.TextFormat.PlainText)
+        label.setFixedWidth(label.fontMetrics().horizontalAdvance("Directions") + 2)
+        label.setText(label.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, label.width()))
+        label.setToolTip(tooltip(tip) or field.toolTip())
+        self.addRow(label, field)
+
+    def empty(self) -> None:
+        """The widgets go later, because one of them may be the cause."""
+        while self.rowCount():
+            row = self.takeRow(0)
+            for item in (row.labelItem, row.fieldItem):
+                if item and (widget := item.widget()):
+                    widget.hide()
+                    widget.deleteLater()
+
+
+class Section(QWidget):
+    """A heading that folds its body away."""
+
+    def __init__(self, title: str, body: QWidget, opened: bool = True) -> None:
+        super().__init__()
+        self.body, self._title = body, title
+        self.header = QToolButton(autoRaise=True)
+        self.header.setObjectName("section")
+        self.header.setCheckable(True)
+        self.header.setChecked(opened)
+        self.header.setAccessibleName(title)
+        self.header.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        column = QVBoxLayout(self, spacing=3)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.header)
+        column.addWidget(body)
+        self.header.toggled.connect(self._fold)
+        self._fold(opened)
+
+    def _fold(self, opened: bool) -> None:
+        self.header.setText(f"{self._title} {'▾' if opened else '▸'}")
+        self.body.setVisible(opened)
+
+
+def chain_tab_order(after: QWidget, container: QWidget) -> None:
+    """Widgets that are made late would otherwise come last for the Tab key."""
+    for widget in container.findChildren(QWidget):
+        if (
+            widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            and not widget.focusProxy()
+            and widget.window() is after.window()
+        ):
+            QWidget.setTabOrder(after, widget)
+            after = widget

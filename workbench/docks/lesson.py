@@ -1,0 +1,64 @@
+"""The list of examples, and the lesson of the one that is open."""
+
+from itertools import groupby
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QWidget
+
+from samplers.project import Project, examples
+from samplers.targets.source import Source
+from workbench.docks.forms import Form, Section
+from workbench.editors.labels import Text, tooltip
+from workbench.editors.numbers import Choice
+from workbench.state.bench import Bench
+
+
+def blank_project() -> Project:
+    return Project(Source(density="exp(-(x^2 + y^2) / 2)"))
+
+
+class LessonForm(QWidget):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._runner, self._examples = bench.runner, examples()
+        self.choice = Choice("Example", "Together, the examples make a course. Any of them can be edited.")
+        self.choice.setModel(self._listing())
+        self.watch, self.tries = Text(), Text(" ")
+        self.to_try = Section("Things to try", self.tries)
+        self.to_try.header.setObjectName("subsection")
+        form = Form(self)
+        for widget in (self.choice, self.watch, self.to_try):
+            form.addRow(widget)
+        self.setFocusProxy(self.choice)
+        self.choice.activated.connect(self._chosen)
+        self._runner.loaded.connect(self._show)
+
+    def _listing(self) -> QStandardItemModel:
+        listing = QStandardItemModel(self)
+        listing.appendRow(QStandardItem("Your own target"))
+        bold = self.font()
+        bold.setBold(True)
+        for group, names in groupby(self._examples, lambda name: self._examples[name].lesson.group):
+            heading = QStandardItem(group)
+            heading.setEnabled(False)
+            heading.setFont(bold)
+            listing.appendRow(heading)
+            for name in names:
+                item = QStandardItem(self._examples[name].lesson.title)
+                item.setData(name, Qt.ItemDataRole.UserRole)
+                item.setToolTip(tooltip(f"On the command line: --example {name}"))
+                listing.appendRow(item)
+        return listing
+
+    def _chosen(self) -> None:
+        name = self.choice.currentData()
+        self._runner.load(self._examples[name] if name else blank_project())
+
+    def _show(self) -> None:
+        lesson = self._runner.project.lesson
+        name = next((name for name, project in self._examples.items() if project.lesson == lesson), None)
+        self.choice.setCurrentIndex(self.choice.findData(name) if name else 0)
+        self.watch.say(lesson.watch)
+        self.tries.setText("\n".join(f"{number}. {thing}" for number, thing in enumerate(lesson.things_to_try, 1)))
+        self.to_try.setVisible(bool(lesson.things_to_try))

@@ -1,0 +1,78 @@
+"""Choosing a Python log density. The file is read to list its functions, and is run only by the button."""
+
+import ast
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
+
+from samplers.running.monitors import split_monitors
+from samplers.targets.source import Source
+from workbench.docks.forms import Form
+from workbench.editors.labels import Text, tooltip
+from workbench.editors.numbers import Choice
+from workbench.state.runner import Runner
+
+
+def functions_in(path: Path) -> list[str]:
+    """The likeliest first. If the file can't be read, running it will say why."""
+    try:
+        names = [node.name for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.FunctionDef)]
+    except (OSError, SyntaxError, ValueError):
+        return []
+    return sorted(names[::-1], key=lambda name: "log" not in name.lower())
+
+
+class PythonForm(QWidget):
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._runner, self._path = runner, ""
+        self.file = QPushButton("Choose…", minimumWidth=60)
+        self.function = Choice("Function", "It takes one NumPy vector, and returns the log density there.")
+        self.function.setEditable(True)
+        self.variables = QLineEdit(placeholderText="x, y")
+        self.variables.setAccessibleName("Variables")
+        self.variables.setToolTip(tooltip("A name for each element of the function's vector, in order."))
+        self.load = QPushButton("Run the file", enabled=False)
+        self.load.setToolTip(tooltip("Runs the file as Python code, and samples. Press again after editing it."))
+        self.problem = Text(tone="problem")
+        form = Form(self)
+        form.add("File", self.file)
+        form.add("Function", self.function)
+        form.add("Variables", self.variables)
+        form.add("", self.load)
+        form.addRow(self.problem)
+        self.setFocusProxy(self.file)
+        self.file.clicked.connect(self._choose)
+        self.load.clicked.connect(self._load)
+        self.variables.returnPressed.connect(self.load.click)
+
+    def show_source(self, source: Source) -> None:
+        if source.python:
+            path, _, function = source.python.rpartition(":")
+            self._show_file(path)
+            self.function.setCurrentText(function)
+            self.variables.setText(", ".join(source.variables))
+
+    def _choose(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Choose a Python file", self._path, "Python (*.py);;All files (*)")
+        if path:
+            self._show_file(path)
+            self.variables.setFocus()
+
+    def _show_file(self, path: str) -> None:
+        self._path = path
+        self.file.setText(Path(path).name.replace("&", "&&"))
+        self.file.setToolTip(tooltip(path))
+        self.function.clear()
+        self.function.addItems(functions_in(Path(path)))
+        self.load.setEnabled(True)
+
+    def _load(self) -> None:
+        text = self.variables.text()
+        names = split_monitors(text) if "," in text else tuple(text.split())
+        if not names or len(set(names)) < len(names):
+            self.problem.say("Give each element of the function's vector a name of its own, such as x, y.")
+            return
+        self.problem.say("")
+        source = Source(python=f"{self._path}:{self.function.currentText().strip()}", variables=names)
+        self._runner.type_source(source, reload=True)

@@ -1,0 +1,106 @@
+"""The rows of the summary table: which variables, in what order, and what each cell says."""
+
+import math
+from fnmatch import fnmatchcase
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from samplers.diagnostics import COLUMNS, cell, doubt, is_sampler_column
+from workbench.editors.labels import tooltip
+from workbench.state.bench import Bench
+
+Index = QModelIndex | QPersistentModelIndex
+HEADINGS = ("variable", *(column.heading for column in COLUMNS))
+
+_ROOT = QModelIndex()
+_DISPLAY, _TIP, _INK, _ALIGN = (
+    int(getattr(Qt.ItemDataRole, f"{role}Role")) for role in ("Display", "ToolTip", "Foreground", "TextAlignment")
+)
+_LEFT, _RIGHT = (
+    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+_SELECTING = "The selected rows are plotted. Ctrl-click or Shift-click to select several."
+
+
+class SummaryRows(QAbstractTableModel):
+    """It sorts and filters a list of names itself: a proxy would call Python for each comparison."""
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self.names: list[str] = []
+        self.pattern, self.sampler_columns = "", False
+        self.order = -1, Qt.SortOrder.AscendingOrder
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.names)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TIP, _ALIGN) or orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _TIP:
+            return tooltip(COLUMNS[section - 1].explanation if section else _SELECTING)
+        return HEADINGS[section] if role == _DISPLAY else _RIGHT if section else _LEFT
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TIP, _INK, _ALIGN):
+            return None
+        name, column = self.names[index.row()], index.column()
+        if role == _ALIGN:
+            return _RIGHT if column else _LEFT
+        if role == _DISPLAY:
+            return self.text(name, column)
+        if not column:
+            return tooltip(name) if role == _TIP else None
+        if not (row := self._bench.statistics.rows.get(name)):
+            return None
+        why = doubt(row, COLUMNS[column - 1].key)
+        if role == _TIP:
+            return tooltip(f"{getattr(row, COLUMNS[column - 1].key):.10g}\n{why or ''}".strip())
+        return QColor(self._bench.theme.warning) if why else None
+
+    def text(self, name: str, column: int) -> str:
+        if not column:
+            return name
+        row, key = self._bench.statistics.rows.get(name), COLUMNS[column - 1].key
+        return "…" if row is None else "! " * bool(doubt(row, key)) + cell(row, key)
+
+    def arrange(self) -> bool:
+        """Bring the rows up to date. True if they are now other rows, or in another order."""
+        names = self._sorted(self._matching())
+        if names == self.names:
+            return False
+        self.beginResetModel()
+        self.names = names
+        self.endResetModel()
+        return True
+
+    def _matching(self) -> list[str]:
+        """`*` stands for anything. Brackets stand for themselves, because names are full of them."""
+        names, wanted = list(self._bench.draws.variables), self.pattern.strip().casefold()
+        if not self.sampler_columns:
+            names = [name for name in names if name == "lp__" or not is_sampler_column(name)]
+        if "*" in wanted:
+            pattern = wanted.replace("[", "[[]")
+            return [name for name in names if fnmatchcase(name.casefold(), pattern)]
+        return [name for name in names if wanted in name.casefold()] if wanted else names
+
+    def _sorted(self, names: list[str]) -> list[str]:
+        """Values that are not available come last, either way."""
+        column, descending = self.order[0], self.order[1] == Qt.SortOrder.DescendingOrder
+        if column < 0:
+            return names
+        if column == 0:  # by array; its elements are in order already
+            return sorted(
+                names[:: -1 if descending else 1],
+                key=lambda name: name.partition("[")[0].casefold(),
+                reverse=descending,
+            )
+        rows, key = self._bench.statistics.rows, COLUMNS[column - 1].key
+        values = {name: value for name in names if not math.isnan(value := getattr(rows.get(name), key, math.nan))}
+        return sorted(values, key=values.__getitem__, reverse=descending) + [n for n in names if n not in values]

@@ -1,0 +1,130 @@
+"""The target: its texts, and a slider for each constant in them."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from samplers.targets.source import Source
+from samplers.targets.target import Constant, Target
+from workbench.docks.forms import Form, chain_tab_order
+from workbench.docks.python import PythonForm
+from workbench.editors.code import CodeEditor
+from workbench.editors.labels import Text, tooltip
+from workbench.editors.numbers import Choice, NumberSlider, Range
+from workbench.state.bench import Bench
+
+_KINDS = {  # by the field of `Source` that leads
+    "density": "Density",
+    "log_density": "Log density",
+    "conditionals": "Full conditionals only",
+    "python": "Python function",
+}
+_MOST_SLIDERS = 12
+
+
+class TargetForm(QWidget):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench, self._runner = bench, bench.runner
+        self.kind = Choice("Kind of target", "How the target is given. A density need not be normalised.")
+        for field, title in _KINDS.items():
+            self.kind.addItem(title, field)
+        tip = "A formula. Its free names are the variables. A line such as rho <- 0.9 before it makes a slider."
+        self.formula = CodeEditor("Density", "exp(-x^2 / 2)", tip)
+        self.with_conditionals = QCheckBox("Full conditionals, for Gibbs")
+        self.with_conditionals.setToolTip(
+            tooltip("Gibbs draws from these and not from the density, so keep the two in step. Untick to do without.")
+        )
+        tip = "One statement for each variable. They are drawn in this order, over and over."
+        self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
+        self.python, self.problem = PythonForm(bench.runner), Text(tone="problem")
+        self.sliders: dict[str, NumberSlider] = {}
+        self._constants = QWidget()
+        self._slider_form, form = Form(self._constants), Form(self)
+        for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.python):
+            form.addRow(widget)
+        form.addRow(self.problem)
+        form.addRow(self._constants)
+        self.kind.activated.connect(self._kind_chosen)
+        self.with_conditionals.clicked.connect(self._kind_chosen)
+        self.formula.typed.connect(self._typed)
+        self.conditionals.typed.connect(self._typed)
+        self._runner.loaded.connect(self._loaded)
+        self._runner.changed.connect(self._show)
+        bench.theme_changed.connect(self._recolour)
+
+    def _arrange(self) -> None:
+        kind = self.kind.currentData()
+        has_formula = kind in ("density", "log_density")
+        self.formula.setVisible(has_formula)
+        self.formula.box.setPlaceholderText("-x^2 / 2" if kind == "log_density" else "exp(-x^2 / 2)")
+        self.with_conditionals.setVisible(has_formula)
+        self.conditionals.setVisible(kind == "conditionals" or (has_formula and self.with_conditionals.isChecked()))
+        self.python.setVisible(kind == "python")
+        self.setFocusProxy(self.formula if has_formula else self.python if kind == "python" else self.conditionals)
+
+    def _kind_chosen(self) -> None:
+        self._arrange()
+        if self.kind.currentData() == "python":
+            self._show()
+        else:
+            self._typed()
+
+    def _typed(self) -> None:
+        texts = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
+        texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
+        self._runner.type_source(Source(**texts))
+
+    def _loaded(self) -> None:
+        source = self._runner.project.source
+        self.kind.setCurrentIndex(self.kind.findData(next((k for k in _KINDS if getattr(source, k)), "density")))
+        self.with_conditionals.setChecked(bool(source.conditionals))
+        self.formula.show_text(source.density or source.log_density)
+        self.conditionals.show_text(source.conditionals)
+        self.python.show_source(source)
+        self._arrange()
+        self._make_sliders(None, {})
+
+    def _show(self) -> None:
+        runner, source = self._runner, self._runner.project.source
+        for editor, text in (
+            (self.formula, source.density or source.log_density),
+            (self.conditionals, source.conditionals),
+        ):
+            if text:  # a text that is not in use stays, for the user to come back to
+                editor.show_text(text)
+        error = runner.error if runner.target_failed else None
+        owner = None
+        if error and error.place:
+            in_conditionals = error.place.source == "conditionals" or self.formula.isHidden()
+            owner = None if source.python else self.conditionals if in_conditionals else self.formula
+        for editor in (self.formula, self.conditionals):
+            editor.show_error(error if editor is owner else None)
+        self.problem.say(str(error) if error and not owner else "")
+        self._show_constants()
+
+    def _show_constants(self) -> None:
+        runner, known = self._runner, self._runner.understood
+        self._constants.setEnabled(runner.can_slide)
+        if known and known.source == runner.project.source:
+            constants = {constant.name: constant for constant in known.target.constants[:_MOST_SLIDERS]}
+            if [*constants] != [*self.sliders]:
+                self._make_sliders(known.target, constants)
+            for name, slider in self.sliders.items():
+                slider.show_value(constants[name].value)
+        self._constants.setVisible(bool(self.sliders) and self.python.isHidden())
+
+    def _make_sliders(self, target: Target | None, constants: dict[str, Constant]) -> None:
+        self._slider_form.empty()
+        self.sliders = {}
+        for name, constant in constants.items():
+            whole = constant.value % 1 == 0 and target is not None and bool(target.whole.any())
+            ends = self._runner.project.lesson.sliders.get(name)
+            covers = Range(*ends, whole and ends[0] % 1 == 0) if ends else Range.around(constant.value, whole)
+            self.sliders[name] = slider = NumberSlider(name, covers)
+            slider.moved.connect(lambda value, name=name: self._runner.slide(name, value))
+            self._slider_form.add(name, slider, f"The constant {name}. Moving the slider retypes it.")
+        chain_tab_order(self.conditionals.box, self._constants)
+
+    def _recolour(self) -> None:
+        self.formula.set_theme(self._bench.theme)
+        self.conditionals.set_theme(self._bench.theme)
+        self._show()

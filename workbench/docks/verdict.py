@@ -1,0 +1,134 @@
+"""The verdict: each finding as a card that points at its place in the plots, with buttons that fix it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+from samplers.diagnostics import Finding, Fix, Verdict
+from workbench.docks.forms import chain_tab_order
+from workbench.editors.labels import Text, Tone
+from workbench.state import fixes
+from workbench.state.bench import Bench
+
+_LOOKS: dict[str, tuple[str, Tone]] = {
+    "problems": ("▲", "warning"),
+    "no-problems-found": ("●", "good"),
+    "too-early": ("○", "muted"),
+}
+
+
+class FixButtons(QWidget):
+    """In a row if they fit, or else in a column. They are relabelled and not remade, so that no click is lost."""
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self._fixes: list[Fix] = []
+        self.buttons: list[QPushButton] = []
+        self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._box.setContentsMargins(0, 3, 0, 0)
+        self._box.setSpacing(4)
+        self._box.addStretch()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_fixes(self, offered: Sequence[Fix]) -> None:
+        self._fixes = [fix for fix in offered if fixes.can_apply(self._bench, fix)]
+        for position in range(len(self.buttons), len(self._fixes)):
+            self.buttons.append(button := QPushButton())
+            button.clicked.connect(lambda *, position=position: fixes.apply(self._bench, self._fixes[position]))
+            self._box.insertWidget(position, button, 0, Qt.AlignmentFlag.AlignLeft)
+        for position, button in enumerate(self.buttons):
+            button.setVisible(position < len(self._fixes))
+        for button, fix in zip(self.buttons, self._fixes, strict=False):
+            button.setText(fix.label.replace("&", "&&"))
+        self.setVisible(bool(self._fixes))
+        self._flow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._flow()
+
+    def _flow(self) -> None:
+        fits = sum(button.sizeHint().width() + 4 for button in self.buttons[: len(self._fixes)]) <= self.width()
+        self._box.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
+
+
+class Card(QFrame):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self.finding: Finding | None = None
+        self.title, self.message, self.advice = Text(tone="heading"), Text(), Text(tone="muted")
+        self.fixes = FixButtons(bench)
+        self.setObjectName("card")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setToolTip("Click to see where in the plots, and again to see everything")
+        column = QVBoxLayout(self, spacing=3)
+        column.setContentsMargins(9, 6, 8, 8)
+        for widget in (self.title, self.message, self.fixes, self.advice):
+            column.addWidget(widget)
+
+    def show_finding(self, finding: Finding | None) -> None:
+        self.finding = finding
+        self.setVisible(finding is not None)
+        if finding:
+            self.title.say(finding.title)
+            self.message.say(finding.message)
+            self.advice.say(finding.advice)
+            self.fixes.show_fixes(finding.fixes)
+            self.setAccessibleName(f"{finding.title}. {finding.message}")
+        if self.property("lit") != (lit := finding == self._bench.view.finding):
+            self.setProperty("lit", lit)
+            self.style().polish(self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._toggle()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._toggle()
+        else:
+            super().keyPressEvent(event)
+
+    def _toggle(self) -> None:
+        self._bench.highlight(None if self.finding == self._bench.view.finding else self.finding)
+
+
+class VerdictDock(QScrollArea):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._bench = bench
+        self.setAccessibleName("Verdict")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumSize(220, 90)
+        self.headline, self.detail, self.fixes = Text(), Text(tone="muted"), FixButtons(bench)
+        self.headline.setObjectName("headline")
+        self.cards: list[Card] = []
+        page = QWidget()
+        page.setObjectName("page")
+        self._column = QVBoxLayout(page, spacing=6)
+        self._column.setContentsMargins(10, 8, 10, 8)
+        for widget in (self.headline, self.detail, self.fixes):
+            self._column.addWidget(widget)
+        self._column.addStretch()
+        self.setWidget(page)
+        for signal in (bench.summarized, bench.view_changed, bench.runner.changed):
+            signal.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        bench = self._bench
+        waiting = "Reading the draws…" if bench.scene.draws.chains else "No chains to judge"
+        verdict = bench.statistics.verdict or Verdict("too-early", waiting)
+        symbol, tone = _LOOKS[verdict.status]
+        self.headline.say(f"{symbol} {verdict.headline}", tone)
+        self.detail.say(verdict.detail)
+        self.fixes.show_fixes(verdict.fixes)
+        while len(self.cards) < len(verdict.findings):
+            self.cards.append(Card(bench))
+            self._column.insertWidget(len(self.cards), self.cards[-1])
+        for position, card in enumerate(self.cards):
+            card.show_finding(verdict.findings[position] if position < len(verdict.findings) else None)
+        chain_tab_order(self, self)

@@ -1,0 +1,1 @@
+"""Small widgets for typing text and numbers. They know nothing of the bench."""

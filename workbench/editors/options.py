@@ -1,0 +1,84 @@
+"""A field for each kind of sampler option."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from samplers.errors import InputError
+from samplers.kernel import Option, read_number
+from workbench.editors.code import CodeEditor
+from workbench.editors.labels import tooltip
+from workbench.editors.numbers import Choice, NumberSlider, Range
+from workbench.theme import Theme
+
+Value = str | float | None  # None: not given
+
+
+class OptionField(QWidget):
+    changed = Signal(object)
+
+    def __init__(self, option: Option, *parts: QWidget) -> None:
+        super().__init__()
+        self.option = option
+        self.setToolTip(tooltip(option.help))
+        column = QVBoxLayout(self, spacing=4)
+        column.setContentsMargins(0, 0, 0, 0)
+        for part in parts:
+            column.addWidget(part)
+
+    def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
+        raise NotImplementedError
+
+
+class NumberField(OptionField):
+    """With a box to tick if the number can be left to the method."""
+
+    def __init__(self, option: Option, ends: tuple[float, float] | None) -> None:
+        self.unset = QCheckBox(option.unset.capitalize())
+        first = float(option.default or 1)
+        usual = Range.around(first, whole=True) if option.whole else Range(first / 100, first * 100)
+        self.number = NumberSlider(option.label, Range(*ends, option.whole) if ends else usual)
+        self.number.show_value(min(max(first, self.number.covers.low), self.number.covers.high))
+        super().__init__(option, self.unset, self.number)
+        self.unset.setVisible(option.default is None and bool(option.unset))
+        self.unset.clicked.connect(lambda ticked: self.changed.emit(None if ticked else self.number.value))
+        self.number.moved.connect(self.changed)
+
+    def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
+        value = self.option.default if value is None else value
+        self.unset.setChecked(value is None)
+        self.number.setVisible(value is not None or self.unset.isHidden())
+        if value is not None:
+            self.number.show_value(read_number(value, self.option.name))
+
+
+class TextField(OptionField):
+    """One of some words, or typed statements, or either."""
+
+    def __init__(self, option: Option) -> None:
+        self.choice, self.editor = Choice(option.label), CodeEditor(option.label, option.statements, option.help)
+        self.choice.addItems([*option.choices, *["typed…"] * bool(option.statements)])
+        super().__init__(option, self.choice, self.editor)
+        self.choice.setVisible(bool(option.choices))
+        self._theme: Theme | None = None
+        self.choice.activated.connect(self._chosen)
+        self.editor.typed.connect(lambda: self.changed.emit(self.editor.text))
+
+    def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
+        choices, text = self.option.choices, str((self.option.default or "") if value is None else value)
+        typed = text not in choices and bool(self.option.statements)
+        self.choice.setCurrentIndex(choices.index(text) if text in choices else len(choices))
+        self.editor.setVisible(typed)
+        if typed:
+            self.editor.show_text(text)
+        if theme is not self._theme:
+            self._theme = theme
+            self.editor.set_theme(theme)
+        self.editor.show_error(error)
+
+    def _chosen(self, index: int) -> None:
+        choices = self.option.choices
+        self.changed.emit(choices[index] if index < len(choices) else self.editor.text or self.option.statements)
+
+
+def field_for(option: Option, ends: tuple[float, float] | None) -> OptionField:
+    return TextField(option) if option.least is None else NumberField(option, ends)

@@ -1,0 +1,86 @@
+"""Filling numba's cache in another process. On a thread, compiling would freeze the window for seconds."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import numba
+import psutil
+
+from samplers import diagnostics
+from samplers.compiling import cache_folder
+from samplers.project import example
+from samplers.running.run import Run
+from samplers.warming import warm_up
+from workbench.plots import binning
+
+OPENING_EXAMPLE = "normal-2d"
+
+_ROOT = Path(__file__).resolve().parent.parent
+_OPENING, _EVERYTHING = "opening", "everything"
+
+
+def _receipt() -> Path:
+    """The file that says how far the cache has been filled, for this very copy of the program."""
+    files = sorted([*(_ROOT / "samplers").rglob("*.py"), Path(binning.__file__)])
+    stamp = [sys.version, numba.__version__, *((str(file), file.stat().st_mtime_ns) for file in files)]
+    return cache_folder() / "kernels" / f"filled-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]}"
+
+
+class Compiler:
+    """Starts the other process, unless an earlier launch has done all of its work."""
+
+    def __init__(self) -> None:
+        self._receipt = _receipt()
+        self._process: subprocess.Popen[bytes] | None = None
+        if self._stage() != _EVERYTHING:
+            command = [sys.executable, "-m", __name__, str(self._receipt.absolute())]
+            environment = os.environ | {"MCMC_WORKBENCH_CACHE": str(cache_folder().absolute())}
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, cwd=_ROOT, env=environment)
+
+    @property
+    def ready(self) -> bool:
+        """Whether there is nothing to gain by waiting. If the process failed, the window compiles for itself."""
+        return self._process is None or self._process.poll() is not None or bool(self._stage())
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+
+    def _stage(self) -> str:
+        with suppress(OSError):
+            return self._receipt.read_text(encoding="utf-8")
+        return ""
+
+
+def _die_with_the_window() -> None:
+    """The window holds the other end of standard input, and lets go of it however it ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def _fill(receipt: Path) -> None:
+    receipt.parent.mkdir(parents=True, exist_ok=True)
+    receipt.touch()  # if the cache cannot be written, give up now
+    project = example(OPENING_EXAMPLE)
+    with Run(project.source.target(), project.settings, mend_starts=True) as run:
+        run.step()
+        run.wait()
+    binning.warm_up()
+    diagnostics.warm_up()
+    receipt.write_text(_OPENING, encoding="utf-8")
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    for _ in warm_up():
+        pass
+    receipt.write_text(_EVERYTHING, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_the_window, daemon=True).start()
+    with suppress(KeyboardInterrupt, OSError):
+        _fill(Path(sys.argv[1]))

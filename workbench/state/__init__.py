@@ -1,0 +1,1 @@
+"""What the window shows, apart from how it looks. `Bench` is the one object that every dock watches."""

@@ -1,0 +1,182 @@
+"""The one object that the docks watch."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from samplers.diagnostics import Finding, is_sampler_column
+from samplers.draws import Draws
+from samplers.errors import InputError
+from workbench.scene import MOST_PLOTTED, Highlight, Scene
+from workbench.state.exporting import Export
+from workbench.state.feed import Feed
+from workbench.state.runner import Runner
+from workbench.state.statistics import LiveSummary
+from workbench.theme import LIGHT, Theme
+
+_COUNTERS = 0.1  # seconds between changes of the numbers on screen; no one can read them faster
+
+
+@dataclass(frozen=True)
+class View:
+    """How the draws are looked at. No change here makes a new run."""
+
+    burn_in: int = 0
+    thin: int = 1
+    selected: tuple[str, ...] = ()
+    hidden: frozenset[int] = frozenset()  # chains, by number
+    fit_burn_in: bool = False
+    finding: Finding | None = None  # the one that is highlighted
+
+
+class Bench(QObject):
+    """`tick` is called by the window's one timer. Nothing else brings news from another thread."""
+
+    framed = Signal()  # every tick
+    counted = Signal()  # a few times a second, and after any change
+    view_changed = Signal()
+    summarized = Signal()
+    theme_changed = Signal()
+    announced = Signal(str, bool)  # a passing message, and whether it is of a failure
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.runner = Runner()
+        self.statistics = LiveSummary()
+        self.view = View()
+        self.theme = LIGHT
+        self.feed: Feed | None = None
+        self.draws = Draws((), ())  # every row of every chain
+        self.scene = Scene(self.draws)
+        self.growing = False  # whether more draws are to come, now or after a pause
+        self.export: Export | None = None
+        self.in_sight: Sequence[str] = ()  # the variables in the table's visible rows, which are summarized first
+        self._chosen: tuple[str, ...] = ()  # the user's own selection, which outlives a half-typed target
+        self._count_at = 0.0
+        self.runner.loaded.connect(self._loaded)
+        self.runner.changed.connect(self._run_changed)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the summary is that of the project and the view as they now stand."""
+        return not self.runner.busy and self.statistics.covers(self.scene.kept, self.growing)
+
+    @property
+    def warm_up(self) -> int:
+        """The last iteration that can never be kept."""
+        return min((chain.iteration(chain.warmup - 1) for chain in self.draws.chains if chain.warmup), default=0)
+
+    def tick(self) -> None:
+        self.runner.poll()
+        self._pull()
+        self.framed.emit()
+        if time.monotonic() >= self._count_at:
+            self._count_at = time.monotonic() + _COUNTERS
+            self.counted.emit()
+        if self.statistics.poll(self.scene.kept, self.growing, (*self.scene.selected, *self.in_sight)):
+            self._follow_finding()
+            self.summarized.emit()
+        self._poll_export()
+
+    def look(self, **changes: Any) -> None:
+        """Change fields of the view."""
+        if (view := replace(self.view, **changes)) != self.view:
+            self.view = view
+            self._compose()
+            self.view_changed.emit()
+
+    def set_burn_in(self, iterations: int) -> None:
+        self.runner.set_burn_in(iterations)
+        self.look(burn_in=iterations)
+
+    def select(self, names: Sequence[str]) -> None:
+        self._chosen = tuple(names)
+        self.look(selected=self._chosen)
+
+    def show_chain(self, number: int, shown: bool) -> None:
+        self.look(hidden=self.view.hidden - {number} if shown else self.view.hidden | {number})
+
+    def highlight(self, finding: Finding | None) -> None:
+        """Bring a finding's variables into the plots, and dim what it is not about."""
+        if finding and finding.variables and finding.variables[0] not in self.scene.plotted:
+            self.select([*dict.fromkeys((*finding.variables[:2], *self.view.selected))][:2])
+        self.look(finding=finding)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.theme_changed.emit()
+
+    def begin_export(self, path: Path, everything: bool) -> None:
+        """The kept draws as the plots show them now, or else every row of every chain."""
+        hidden = "" if everything or not self.view.hidden else " Hidden chains were left out."
+        self.export = Export(self.draws if everything else self.scene.kept, path, hidden)
+        self._count_at = 0.0
+
+    def close(self) -> None:
+        """End every thread. An export is finished first."""
+        self.runner.close()
+        self.statistics.close()
+        if self.export:
+            with suppress(InputError):
+                self.export.outcome(wait=True)
+            self.export = None
+
+    def _loaded(self) -> None:
+        self._chosen = ()
+        self.look(thin=1, hidden=frozenset(), finding=None)
+
+    def _run_changed(self) -> None:
+        run, self._count_at = self.runner.run, 0.0
+        if run and run is not self.feed:
+            self.feed, burn_in = run, self.runner.project.settings.burn_in
+            self._pull()
+            selected = tuple(name for name in self._chosen if name in self.draws.columns)
+            usual = tuple(name for name in self.draws.variables if not is_sampler_column(name))[:2]
+            self.look(burn_in=run.burn_in if burn_in is None else burn_in, selected=selected or usual, finding=None)
+
+    def _pull(self) -> None:
+        if not self.feed:
+            return
+        self.growing = not self.feed.finished  # read first: once it is false, the snapshot has every row
+        draws = self.feed.snapshot()
+        if (draws.chains, draws.names, self.feed.planned) != (self.draws.chains, self.draws.names, self.scene.planned):
+            self.draws = draws
+            self._compose()
+            if self.view.hidden:
+                self.look(hidden=self.view.hidden & {chain.number for chain in draws.chains})
+
+    def _compose(self) -> None:
+        view, finding, run = self.view, self.view.finding, self.runner.run
+        self.scene = Scene(
+            replace(self.draws, chains=tuple(each for each in self.draws.chains if each.number not in view.hidden)),
+            view.burn_in,
+            view.thin,
+            view.selected[:MOST_PLOTTED],
+            self.runner.truth,
+            self.feed.planned if self.feed else None,
+            can_start=run is not None and not run.method.independent,
+            fit_burn_in=view.fit_burn_in,
+            highlight=Highlight(finding.variables, finding.chains, finding.iterations) if finding else None,
+        )
+
+    def _follow_finding(self) -> None:
+        """A highlight moves with its finding, and goes with it."""
+        if old := self.view.finding:
+            findings = self.statistics.verdict.findings if self.statistics.verdict else ()
+            alike = [finding for finding in findings if finding.kind == old.kind]
+            self.look(finding=max(alike, key=lambda finding: finding.chains == old.chains, default=None))
+
+    def _poll_export(self) -> None:
+        export, self.export = self.export, None
+        try:
+            if export and (outcome := export.outcome()):
+                self.announced.emit(outcome, False)
+            else:
+                self.export = export
+        except InputError as error:
+            self.announced.emit(str(error), True)

@@ -1,0 +1,20 @@
+"""Where the window's draws come from."""
+
+from typing import Protocol
+
+from samplers.draws import Draws
+
+
+class Feed(Protocol):
+    """All that the plots, the table, the verdict and the export need. A `Run` is one."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether no more draws are to come."""
+
+    @property
+    def planned(self) -> int | None:
+        """The iteration at which the chains will stop, if known."""
+
+    def snapshot(self) -> Draws:
+        """Every row so far. It is called in each frame, so it must copy nothing."""

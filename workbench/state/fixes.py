@@ -1,0 +1,49 @@
+"""What the verdict's buttons do."""
+
+from samplers.diagnostics import Fix
+from samplers.methods import METHODS
+from samplers.running.run import DEFAULT_BURN_IN
+from workbench.state.bench import Bench
+
+_TEMPERING = "tempering"
+
+
+def can_apply(bench: Bench, fix: Fix) -> bool:
+    run = bench.runner.run
+    if fix.action in ("set-burn-in", "thin"):
+        return True
+    if run is None or bench.runner.stale:
+        return False
+    return fix.action != "temper" or (_TEMPERING in METHODS and not METHODS[_TEMPERING].objection(run.target))
+
+
+def apply(bench: Bench, fix: Fix) -> None:
+    runner, amount = bench.runner, fix.amount or 0
+    match fix.action:
+        case "set-burn-in":
+            bench.set_burn_in(amount)
+        case "thin":
+            bench.look(thin=bench.view.thin * amount)
+        case "run-more":
+            runner.run_more(amount)
+        case "add-chains":
+            runner.set_chain_count(len(bench.draws.chains) + amount)
+        case "restart-chains":
+            for number in fix.chains:
+                runner.start_chain({}, number)
+        case "tune":
+            _tune(bench)
+        case "temper":
+            bench.set_burn_in(max(bench.view.burn_in, DEFAULT_BURN_IN))
+            runner.set_sampler(_TEMPERING, {})
+    if fix.action not in ("set-burn-in", "thin", "run-more"):
+        runner.play(True)
+
+
+def _tune(bench: Bench) -> None:
+    """Hand the step size to the sampler. If it had it already, give it longer."""
+    assert bench.runner.run
+    method, given = bench.runner.run.method, bench.runner.project.settings.options
+    options = {name: value for name, value in given.items() if name != "width" and "~" not in str(value)}
+    bench.set_burn_in(max(bench.view.burn_in * (2 if options == given else 1), DEFAULT_BURN_IN))
+    bench.runner.set_sampler(method.name, options)

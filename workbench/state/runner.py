@@ -1,0 +1,243 @@
+"""The project as it is being edited, and the run that follows it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import count, islice
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from samplers.errors import InputError
+from samplers.project import Project
+from samplers.running.run import Run
+from samplers.running.settings import read_start
+from samplers.targets.source import Source
+from samplers.targets.target import Start
+from workbench.scene import Truth
+from workbench.state.building import Built, Understood, build
+from workbench.state.errands import Errands
+
+PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
+EASY_PACE = 50
+
+
+class Runner(QObject):
+    """An edit changes `project` at once. `run` follows when it has been built, or stays as it is if that fails."""
+
+    loaded = Signal()  # another project altogether
+    changed = Signal()  # the project, the run, an error, the pace, or whether it is playing
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.project = Project()
+        self.run: Run | None = None
+        self.truth: Truth | None = None  # of the run's target
+        self.understood: Understood | None = None  # the latest source that had no error
+        self.error: InputError | None = None  # why the run is not that of the project
+        self.target_failed = False  # whether that error is in the target, and not in the settings
+        self.refusal: InputError | None = None  # why the run was not made longer
+        self._refused_draws = 0
+        self.start_refusal: InputError | None = None  # why the last chain that was asked for did not start
+        self.playing = True
+        self.pace: int | None = EASY_PACE
+        self.held = False  # build nothing yet: the samplers are being compiled
+        self._errands = Errands("runner")
+        self._wanted = self._building = self._typed = False
+        self._slid: dict[str, float] = {}
+        self._made: list[Run] = []  # every run that is not closed yet; only the errands' thread touches it
+
+    @property
+    def busy(self) -> bool:
+        return self._wanted or self._errands.busy
+
+    @property
+    def stale(self) -> bool:
+        """Whether the run on screen is an earlier one, because the project has an error."""
+        return self.error is not None and self.run is not None
+
+    @property
+    def can_slide(self) -> bool:
+        """Sliders retype the last text that was understood, so they wait while that would undo the user's typing."""
+        return self.understood is not None and not (self._typed and self.target_failed)
+
+    @property
+    def wanted_draws(self) -> int:
+        """The length that was last asked for, even if it was refused."""
+        return self._refused_draws if self.refusal else self.project.settings.draws
+
+    def load(self, project: Project) -> None:
+        self.project, self.playing, self.understood = project, True, None
+        self._typed, self._slid, self.error = True, {}, None
+        self._request()
+        self.loaded.emit()
+
+    def type_source(self, source: Source, reload: bool = False) -> None:
+        """The starts stay those from before the typing: a half-typed target must not leave its own behind."""
+        self.project, self._typed, self._slid = replace(self.project, source=source), True, {}
+        self.understood = None if reload else self.understood
+        self._request()
+
+    def slide(self, name: str, value: float) -> None:
+        """Retype a constant."""
+        known = self.understood
+        if known is None or (self._typed and known.source != self.project.source):
+            return
+        self._slid[name], self._typed, source = value, False, known.source
+        for each in sorted(known.target.constants, key=lambda each: -each.place.column):  # so that places stay true
+            if each.name in self._slid:
+                source = source.with_constant((each,), each.name, self._slid[each.name])
+        self.project = replace(self.project, source=source)
+        self.restart()
+
+    def restart(self, **settings: Any) -> None:
+        """Begin again from the starts on screen, with any changes to the `Settings`."""
+        if self.run and not (self._wanted or self._building or self.error):
+            self._note(starts=self.run.settings.starts)
+        self._note(**settings)
+        self._request()
+
+    def set_sampler(self, name: str, options: Mapping[str, str | float]) -> None:
+        self.restart(sampler=name, options=options)
+
+    def set_burn_in(self, iterations: int) -> None:
+        """For the next run, which tunes for that long. This one goes on as it is."""
+        self._note(burn_in=iterations)
+
+    def set_draws(self, draws: int) -> None:
+        """Move the end of the run, unless the chains have passed it."""
+        run = self.run
+        if not run or self.busy or self.error or any(each.iteration > run.burn_in + draws for each in run.walkers):
+            self.restart(draws=draws)
+        else:
+            self._extend(run, run.burn_in + draws - run.planned)
+
+    def run_more(self, iterations: int | None = None) -> None:
+        """By default, as many again."""
+        if self.run:
+            self._extend(self.run, iterations or max(self.run.planned - self.run.burn_in, 100))
+            self.play(self.playing or self.refusal is None)
+
+    def play(self, playing: bool) -> None:
+        self.playing = playing
+        if self.run:
+            self.run.resume() if playing else self.run.pause()
+        self.changed.emit()
+
+    def step(self) -> None:
+        self.playing = False
+        if self.run:
+            self.run.step()
+        self.changed.emit()
+
+    def set_pace(self, pace: int | None) -> None:
+        self.pace = pace
+        if self.run:
+            self.run.set_pace(pace)
+        self.changed.emit()
+
+    def start_chain(self, start: Start, number: int | None = None) -> None:
+        """Add a chain, or begin chain `number` again. The others go on."""
+        self._change_chains(lambda run: run.start_chain(start, number))
+
+    def move_start(self, number: int, values: Start) -> None:
+        """Variables that `values` leaves out start where they did."""
+        self._change_chains(lambda run: run.start_chain({**run.settings.starts.get(number, {}), **values}, number))
+
+    def type_start(self, text: str, number: int | None = None) -> None:
+        """As `move_start`, or without a number as `start_chain`, from text such as `x=1, y=2`."""
+        try:
+            self.move_start(number, read_start(text)) if number else self.start_chain(read_start(text))
+        except InputError as error:
+            self.start_refusal = error
+            self.changed.emit()
+
+    def remove_chains(self, numbers: tuple[int, ...]) -> None:
+        self._change_chains(lambda run: [run.remove_chain(number) for number in numbers])
+
+    def set_chain_count(self, wanted: int) -> None:
+        if self.run and not self.error:
+            self._change_chains(partial(_recount, wanted))
+        else:
+            have = self.project.settings.chains
+            self.restart(chains=(*have, *islice(count(max(have, default=0) + 1), wanted))[:wanted])
+
+    def poll(self) -> None:
+        self._errands.poll()
+        self._build_if_wanted()
+
+    def close(self) -> None:
+        self.held = True
+        self._errands.close()
+        _close_runs(self._made, keep=None)
+
+    def _note(self, **settings: Any) -> None:
+        self.project = replace(self.project, settings=replace(self.project.settings, **settings))
+
+    def _request(self) -> None:
+        self._wanted, self.refusal, self.start_refusal = True, None, None
+        self._build_if_wanted()
+        self.changed.emit()
+
+    def _build_if_wanted(self) -> None:
+        """One at a time, and then only the latest, so that a slider in motion still gets its answers."""
+        if self._wanted and not (self._building or self.held):
+            self._wanted, self._building = False, True
+            job = partial(build, self.project.source, self.project.settings, self.understood, mend_starts=True)
+            self._errands.submit(partial(_recorded, job, self._made), self._adopt)
+
+    def _adopt(self, built: Built | InputError) -> None:
+        assert isinstance(built, Built)
+        self._building, error = False, built.error
+        self.understood = built.understood or self.understood
+        if built.run and built.understood:
+            self.run, self.truth = built.run, built.understood.truth
+            self.run.set_pace(self.pace)
+            if self.playing:
+                self.run.resume()
+            self._errands.submit(partial(_close_runs, self._made, keep=self.run))
+        if not self._wanted:
+            unexpected = InputError(f"This could not be built, through a fault in the program: {error!r}")
+            self.error = error if error is None or isinstance(error, InputError) else unexpected
+            self.target_failed = built.understood is None
+        self.changed.emit()
+        if error and not isinstance(error, InputError):
+            raise error
+
+    def _extend(self, run: Run, iterations: int) -> None:
+        try:
+            run.extend(iterations)
+            self._note(draws=run.planned - run.burn_in)
+            self.refusal = None
+        except InputError as error:
+            self.refusal, self._refused_draws = error.with_traceback(None), run.planned + iterations - run.burn_in
+        self.changed.emit()
+
+    def _change_chains(self, change: Callable[[Run], object]) -> None:
+        if self.run:
+            self._errands.submit(partial(change, self.run), partial(self._chains_changed, self.run))
+
+    def _chains_changed(self, run: Run, answer: object) -> None:
+        self.start_refusal = answer.with_traceback(None) if isinstance(answer, InputError) else None
+        self._note(chains=run.settings.chains, starts=run.settings.starts)
+        self._wanted |= self._building or run is not self.run  # an edit overtook it
+        self.changed.emit()
+
+
+def _recount(wanted: int, run: Run) -> None:
+    for number in run.settings.chains[wanted:]:
+        run.remove_chain(number)
+    for _ in range(wanted - len(run.walkers)):
+        run.start_chain()
+
+
+def _recorded(job: Callable[[], Built], made: list[Run]) -> Built:
+    built = job()
+    made += [built.run] if built.run else []
+    return built
+
+
+def _close_runs(made: list[Run], keep: Run | None) -> None:
+    """Those that were made before `keep`."""
+    while made and made[0] is not keep:
+        made.pop(0).close()

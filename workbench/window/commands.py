@@ -1,0 +1,111 @@
+"""The one table from which the menus, the toolbar's buttons, the shortcuts and their list are made."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from samplers.running.settings import new_seed
+from workbench.window.looks import SYSTEM
+
+if TYPE_CHECKING:
+    from workbench.window.main import Window
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    text: str
+    shortcut: str
+    tip: str
+    do: Callable[["Window"], object]
+    enabled: Callable[["Window"], object] = lambda window: True
+    checked: Callable[["Window"], bool] | None = None
+    icon: str = ""
+
+
+def _has_run(window: "Window") -> bool:
+    return window.runner.run is not None
+
+
+def _unfinished(window: "Window") -> bool:
+    return _has_run(window) and window.bench.growing
+
+
+def _can_export(window: "Window", kept: bool) -> bool:
+    bench = window.bench
+    return bench.export is None and any(map(len, (bench.scene.kept if kept else bench.draws).chains))
+
+
+def _theme(name: str, text: str) -> Command:
+    return Command(name, text, "", "", lambda w: w.choose_theme(name), checked=lambda w: w.theme_name == name)
+
+
+def _go(key: str, text: str, shortcut: str, do: Callable[["Window"], object]) -> Command:
+    return Command(f"go-{key}", text, shortcut, "", do)
+
+
+# fmt: off
+MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
+    "&File": (
+        Command("new", "&New target", "Ctrl+N", "Type a density of your own", lambda w: w.new_target()),
+        None,
+        Command("export", "&Export kept draws…", "Ctrl+E", "Write the draws that the plots count to a CSV file",
+                lambda w: w.export(everything=False), lambda w: _can_export(w, kept=True), icon="export"),
+        Command("export-all", "Export &all draws…", "Ctrl+Shift+E", "Write every stored draw, burn-in included",
+                lambda w: w.export(everything=True), lambda w: _can_export(w, kept=False)),
+        Command("copy-summary", "&Copy the summary", "Ctrl+Shift+C", "Copy the table, for a spreadsheet",
+                lambda w: w.summary.table.copy(everything=True), lambda w: w.bench.statistics.rows),
+        None,
+        Command("quit", "&Quit", "Ctrl+Q", "", lambda w: w.close()),
+    ),
+    "&Run": (
+        Command("play", "&Run", "F5", "Run or pause the chains",
+                lambda w: w.runner.play(not w.runner.playing), _unfinished, icon="run"),
+        Command("step", "&Step", "F6", "Make one iteration of each chain",
+                lambda w: w.runner.step(), _unfinished, icon="step"),
+        Command("more", "Run &more", "F7", "Double the number of draws",
+                lambda w: w.runner.run_more(), _has_run, icon="more"),
+        Command("restart", "Res&tart", "Ctrl+R", "Begin again, from the same starts and seed",
+                lambda w: w.runner.restart(), _has_run, icon="restart"),
+        Command("reseed", "Restart with a &new seed", "Ctrl+Shift+R", "",
+                lambda w: w.runner.restart(seed=new_seed()), _has_run),
+        None,
+        Command("faster", "&Faster", "Ctrl+]", "", lambda w: w.toolbar.nudge_pace(1), lambda w: w.runner.pace),
+        Command("slower", "S&lower", "Ctrl+[", "", lambda w: w.toolbar.nudge_pace(-1), lambda w: w.runner.pace != 1),
+        Command("full-speed", "F&ull speed", "F8", "", lambda w: w.runner.set_pace(None), lambda w: w.runner.pace),
+        None,
+        Command("add-chain", "&Add a chain", "Ctrl+T", "Start one more chain, away from the others",
+                lambda w: w.runner.start_chain({}), _has_run),
+        Command("remove-chains", "Remove all &chains", "", "Clear the way for starts of your own",
+                lambda w: w.runner.set_chain_count(0), lambda w: w.bench.draws.chains),
+    ),
+    "&View": (
+        Command("fit-burn-in", "Fit the axes to the &burn-in too", "Ctrl+B", "Make room on the axes for the burn-in",
+                lambda w: w.bench.look(fit_burn_in=not w.bench.view.fit_burn_in),
+                checked=lambda w: w.bench.view.fit_burn_in),
+        Command("reset-zoom", "Reset &zoom", "Ctrl+0", "", lambda w: w.reset_zoom()),
+        None,
+        _theme("light", "&Light theme"),
+        _theme("dark", "&Dark theme"),
+        _theme(SYSTEM, "Theme of the &system"),
+        None,
+        Command("reset-layout", "&Reset the layout", "", "Put every panel back", lambda w: w.reset_layout()),
+    ),
+    "&Go": (
+        _go("example", "&Example", "Ctrl+1", lambda w: w.go_to_section("Example")),
+        _go("target", "&Target", "Ctrl+2", lambda w: w.go_to_section("Target")),
+        _go("sampler", "&Sampler", "Ctrl+3", lambda w: w.go_to_section("Sampler")),
+        _go("run", "&Draws and seed", "Ctrl+4", lambda w: w.go_to_section("Run")),
+        _go("chains", "&Chains", "Ctrl+5", lambda w: w.docks["Chains"].go_to()),
+        _go("verdict", "&Verdict", "Ctrl+6", lambda w: w.docks["Verdict"].go_to()),
+        _go("summary", "S&ummary", "Ctrl+7", lambda w: w.docks["Summary"].go_to()),
+        _go("burn-in", "&Burn-in", "Ctrl+8", lambda w: w.toolbar.go_to_burn_in()),
+        _go("filter", "&Filter the variables", "Ctrl+F", lambda w: w.go_to_filter()),
+    ),
+    "&Help": (
+        Command("keys", "&Keys and mouse", "F1", "", lambda w: w.show_help()),
+    ),
+}
+# fmt: on
+
+COMMANDS = {command.key: command for commands in MENUS.values() for command in commands if command}

@@ -1,0 +1,217 @@
+"""The main window. It puts the parts together, and has the one timer."""
+
+from functools import cached_property, partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QTabWidget
+
+from workbench.docks.chains import Chains
+from workbench.docks.lesson import blank_project
+from workbench.docks.setup import Setup
+from workbench.docks.summary import SummaryDock
+from workbench.docks.verdict import VerdictDock
+from workbench.panels import TABS
+from workbench.panels.autocorrelation import AutocorrelationPanel
+from workbench.panels.scatter import ScatterPanel
+from workbench.panels.trace import TracePanel
+from workbench.state.bench import Bench
+from workbench.window.commands import COMMANDS, MENUS, Command
+from workbench.window.docking import WIDE, Dock, arrange
+from workbench.window.help import Help
+from workbench.window.icons import icon
+from workbench.window.looks import SYSTEM, style_sheet, theme_called
+from workbench.window.status import StatusBar
+from workbench.window.toolbar import Toolbar
+
+NAME = "MCMC Workbench"
+
+_FRAME = 16  # milliseconds
+_LAYOUT = 1  # the version of the remembered layout; raise it when docks come or go
+
+
+class Window(QMainWindow):
+    """After it has closed, `shut_down` must be called."""
+
+    def __init__(self, bench: Bench, settings: QSettings) -> None:
+        super().__init__()
+        self.bench, self.runner, self._settings = bench, bench.runner, settings
+        self.theme_name = str(settings.value("theme", SYSTEM))
+        self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
+        self._dress()
+        self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+        self._make_docks()
+        self._make_menus()
+        self._restore()
+        self.scatter.start_requested.connect(self.runner.start_chain)
+        self.scatter.start_moved.connect(self.runner.move_start)
+        self.trace.burn_in_dragged.connect(lambda edge: bench.set_burn_in(max(edge, bench.warm_up)))
+        bench.framed.connect(self._show_plots)
+        bench.counted.connect(self._show_state)
+        self.runner.changed.connect(self._show_state)
+        self.runner.loaded.connect(self._loaded)
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self._apply_theme()
+        self.timer = QTimer(self, interval=_FRAME, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(bench.tick)
+        self.timer.start()
+        self.scatter.setFocus()
+
+    def new_target(self) -> None:
+        self.runner.load(blank_project())
+        self.go_to_section("Target")
+        self.setup.target.formula.box.selectAll()
+
+    def export(self, everything: bool) -> None:
+        dialog = QFileDialog(self, "Export all draws" if everything else "Export kept draws", filter="CSV (*.csv)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setDefaultSuffix("csv")
+        dialog.setDirectory(str(self._settings.value("folder", Path.cwd())))
+        dialog.selectFile("draws.csv")
+        dialog.fileSelected.connect(partial(self._export_to, everything))
+        dialog.open()
+
+    def choose_theme(self, name: str) -> None:
+        self.theme_name = name
+        self._settings.setValue("theme", name)
+        self._apply_theme()
+
+    def reset_zoom(self) -> None:
+        for panel in self.panels:
+            panel.reset_view()
+
+    def reset_layout(self) -> None:
+        arrange(self, self.docks, [panel.title for panel in TABS])
+        self.setup.lesson.to_try.header.setChecked(self.width() >= WIDE)
+
+    def go_to_section(self, title: str) -> None:
+        self.docks["Set-up"].go_to()
+        self.setup.go_to(title)
+
+    def go_to_filter(self) -> None:
+        self.docks["Summary"].go_to()
+        self.summary.filter.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    @cached_property
+    def help(self) -> Help:
+        return Help(self)
+
+    def show_help(self) -> None:
+        self.help.show()
+        self.help.raise_()
+
+    def shut_down(self) -> None:
+        """End every thread. This may wait for a long job, so it is done once the window has gone."""
+        self.timer.stop()
+        self.bench.close()
+        for panel in self.panels:
+            panel.shut_down()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """These are not shortcuts, which would take the keys from buttons and editors."""
+        if event.key() == Qt.Key.Key_Space:
+            self.commands["play"].trigger()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.bench.highlight(None)
+        else:
+            super().keyPressEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._settings.setValue("geometry", self.saveGeometry())
+        self._settings.setValue("layout", self.saveState(_LAYOUT))
+        self._settings.sync()
+        self.timer.stop()
+        for dock in self.docks.values():
+            if dock.isFloating():
+                dock.hide()
+
+    def _action(self, command: Command) -> QAction:
+        action = QAction(command.text, self, checkable=command.checked is not None)
+        action.setShortcut(QKeySequence(command.shortcut))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{command.tip} ({keys})" if keys and command.tip else command.tip)
+        action.setIconVisibleInMenu(False)
+        action.triggered.connect(lambda: (command.do(self), self._show_state()))
+        return action
+
+    def _make_docks(self) -> None:
+        bench = self.bench
+        self.setup, self.chains = Setup(bench), Chains(bench)
+        self.scatter, self.trace = ScatterPanel(), TracePanel()
+        self.panels = [self.scatter, self.trace, AutocorrelationPanel(), *(panel() for panel in TABS)]
+        self.verdict, self.summary = VerdictDock(bench), SummaryDock(bench)
+        docks = [Dock("Set-up", self.setup), Dock("Chains", self.chains)]
+        docks += [Dock(panel.title, panel, panel.explanation) for panel in self.panels]
+        docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]
+        self.docks = {dock.windowTitle(): dock for dock in docks}
+        option = QMainWindow.DockOption
+        self.setDockOptions(option.AllowNestedDocks | option.AllowTabbedDocks | option.GroupedDragging)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+
+    def _make_menus(self) -> None:
+        menus: dict[str, QMenu] = {}
+        for title, commands in MENUS.items():
+            menus[title] = menu = self.menuBar().addMenu(title)
+            for command in commands:
+                menu.addAction(self.commands[command.key]) if command else menu.addSeparator()
+        menus["&View"].addMenu("&Panels").addActions([dock.toggleViewAction() for dock in self.docks.values()])
+
+    def _restore(self) -> None:
+        geometry, layout = (self._settings.value(key) for key in ("geometry", "layout"))
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableGeometry()
+            self.resize(min(room.width(), 1680), min(room.height() - 28, 1000))
+        self.reset_layout()
+        if isinstance(layout, QByteArray):
+            self.restoreState(layout, _LAYOUT)
+
+    def _dress(self) -> None:
+        application, theme = QApplication.instance(), theme_called(self.theme_name)
+        assert isinstance(application, QApplication)
+        theme.apply(application)
+        self.setStyleSheet(style_sheet(theme))
+
+    def _apply_theme(self) -> None:
+        theme = theme_called(self.theme_name)
+        if self.styleSheet() != style_sheet(theme):
+            self._dress()
+        for key, command in COMMANDS.items():
+            if command.icon:
+                self.commands[key].setIcon(icon(command.icon, theme.text))
+        for panel in self.panels:
+            panel.set_theme(theme)
+        self.commands["play"].setData(None)
+        self.bench.set_theme(theme)
+
+    def _loaded(self) -> None:
+        title = self.runner.project.lesson.title
+        self.setWindowTitle(f"{title} – {NAME}" if title else NAME)
+        self.reset_zoom()
+
+    def _export_to(self, everything: bool, path: str) -> None:
+        self._settings.setValue("folder", str(Path(path).parent))
+        self.bench.begin_export(Path(path), everything)
+
+    def _show_plots(self) -> None:
+        for panel in self.panels:
+            if self.bench.feed and self.docks[panel.title].in_sight:
+                panel.show_scene(self.bench.scene)
+
+    def _show_state(self) -> None:
+        for key, command in COMMANDS.items():
+            self.commands[key].setEnabled(bool(command.enabled(self)))
+            if command.checked:
+                self.commands[key].setChecked(command.checked(self))
+        play, moving = self.commands["play"], self.runner.playing and self.bench.growing
+        if play.data() != moving:
+            play.setData(moving)
+            play.setText("&Pause" if moving else "&Run")
+            play.setIcon(icon("pause" if moving else "run", self.bench.theme.text))
+        remark = "compiling, this once…" if self.runner.held else "last good run" if self.runner.stale else ""
+        for title, dock in self.docks.items():
+            dock.remark.say("" if title == "Set-up" else remark)
+            dock.show_title(not any(other.isVisible() for other in self.tabifiedDockWidgets(dock)))

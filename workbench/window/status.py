@@ -1,0 +1,72 @@
+"""The status bar: what the run is doing, passing messages, and an export's progress."""
+
+import time
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from workbench.editors.labels import Line, Tone
+from workbench.state.bench import Bench
+
+_SECONDS = 12  # for which a message stays
+
+
+def state_of(bench: Bench) -> tuple[str, Tone]:
+    runner, run = bench.runner, bench.runner.run
+    if runner.held:
+        return "Compiling the samplers. This happens once, and takes some seconds…", ""
+    if runner.error:
+        return f"{'Showing the last good run. ' * runner.stale}{runner.error.cause}", "error"
+    if refusal := runner.refusal or runner.start_refusal:
+        return str(refusal), "error"
+    if run is None:
+        return "Preparing the run…", ""
+    samplings = [chain.sampling for chain in bench.draws.chains if chain.sampling]
+    if not samplings:
+        return "No chains. Click the scatter to start one.", ""
+    failed = sum(each.error is not None for each in samplings)
+    reached = min((each.iterations for each in samplings if not each.error), default=0)
+    stopped = f" · {failed} stopped by an error" * bool(failed)
+    if failed == len(samplings):
+        return "Every chain was stopped by an error. The draws so far are kept.", "error"
+    if not bench.growing:
+        return f"Finished · {run.method.title} · {reached:,} iterations a chain{stopped}", "muted"
+    doing = "Paused" if not runner.playing else "Tuning" if reached < bench.warm_up else "Running"
+    return f"{doing} · {run.method.title} · iteration {reached:,} of {run.planned:,}{stopped}", "muted"
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._bench = bench
+        self._message: tuple[str, Tone] = "", ""
+        self._until = 0.0
+        self.line, self.progress, self.cancel = Line(), QProgressBar(textVisible=False), QToolButton(autoRaise=True)
+        self.line.setContentsMargins(8, 0, 0, 0)
+        self.progress.setFixedSize(160, 10)
+        self.cancel.setText("Cancel")
+        self.cancel.setFixedHeight(self.fontMetrics().height() + 4)
+        self.setFixedHeight(self.fontMetrics().height() + 10)
+        self.addWidget(self.line, 1)
+        self.addPermanentWidget(self.progress)
+        self.addPermanentWidget(self.cancel)
+        self.cancel.clicked.connect(lambda: bench.export and bench.export.cancel())
+        bench.announced.connect(self._announce)
+        bench.runner.changed.connect(lambda: self._announce("", False))
+        bench.counted.connect(self._show)
+        self._show()
+
+    def _announce(self, message: str, failed: bool) -> None:
+        self._message = message, "error" if failed else "good"
+        self._until = time.monotonic() + _SECONDS * (10 if failed else 1) * bool(message)
+        self._show()
+
+    def _show(self) -> None:
+        export = self._bench.export
+        if export:
+            self.line.say(f"Writing {export.path.name}…", "")
+            self.progress.setValue(round(100 * export.done))
+        else:
+            self.line.say(*(self._message if time.monotonic() < self._until else state_of(self._bench)))
+        self.progress.setMaximum(100 if export else 0 if self._bench.runner.held else 1)
+        self.progress.setVisible(export is not None or self._bench.runner.held)
+        self.cancel.setVisible(export is not None)
