@@ -78,8 +78,6 @@ def _show(project: Project, compiler: Compiler) -> int:
     bench.counted.connect(housekeeping)
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
-    if not project.lesson.watch:
-        bench.runner.set_pace(None)
     bench.runner.load(project)
     window.show()
     status = application.exec()

@@ -4,7 +4,6 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBl
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QStyledItemDelegate,
@@ -12,13 +11,13 @@ from PySide6.QtWidgets import (
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from samplers.draws import Chain, Sampling
 from samplers.targets.target import describe
 from workbench.docks.tables import calm
+from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
 from workbench.theme import blend
@@ -99,7 +98,7 @@ class ChainTable(QTableWidget):
         self.setColumnWidth(ACCEPTED, advance("accepted") + 9)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionResizeMode(START, QHeaderView.ResizeMode.Stretch)
-        self.cellClicked.connect(lambda row, column: column == REMOVE and self._remove(row))
+        self.cellClicked.connect(lambda row, column: self._remove(row) if column == REMOVE else None)
         self.itemChanged.connect(self._edited)
         self.verticalScrollBar().valueChanged.connect(self._refresh)
         bench.counted.connect(self._refresh)
@@ -127,7 +126,7 @@ class ChainTable(QTableWidget):
         self._shown = None
 
     def _remove(self, row: int) -> None:
-        self._bench.runner.remove_chains((self._rows[row][0],))
+        self._bench.runner.remove_chain(self._rows[row][0])
 
     def _edited(self, item: QTableWidgetItem) -> None:
         number, self._shown = self._rows[item.row()][0], None
@@ -220,17 +219,8 @@ class Chains(QWidget):
         self.entry.setAccessibleName("Start of a new chain")
         self.entry.setToolTip(tooltip("Type a start, or click the scatter. Values that you leave out are found."))
         self.add.setText("Add chain")
-        row = QHBoxLayout(spacing=6)
-        row.addWidget(self.entry)
-        row.addWidget(self.add)
-        foot = QVBoxLayout(spacing=4)
-        foot.setContentsMargins(10, 5, 10, 5)
-        foot.addWidget(self.problem)
-        foot.addLayout(row)
-        column = QVBoxLayout(self, spacing=0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.table, 1)
-        column.addLayout(foot)
+        foot = boxes.column(None, self.problem, boxes.row(None, self.entry, self.add), margins=(10, 5, 10, 5))
+        boxes.column(self, self.table, foot, gap=0).setStretch(0, 1)
         self.setFocusProxy(self.table)
         self.entry.returnPressed.connect(self.add.click)
         self.add.clicked.connect(self._add)
@@ -243,6 +233,8 @@ class Chains(QWidget):
     def _show(self) -> None:
         run = self._runner.run
         self.problem.say(str(self._runner.start_refusal or ""))
-        self.add.setEnabled(run is not None)
+        for widget in (self.entry, self.add):
+            widget.setVisible(run is None or not run.method.independent)
+            widget.setEnabled(run is not None)
         if run:
             self.entry.setPlaceholderText("Start, such as " + ", ".join(f"{name}=1" for name in run.target.names[:2]))

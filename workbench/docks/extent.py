@@ -1,16 +1,20 @@
 """How much is run: draws, chains and seed, and the way out when that won't fit in memory."""
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
 
 from samplers.running.run import TooLarge
 from samplers.running.settings import MAX_CHAINS, new_seed
 from workbench.docks.forms import Form
+from workbench.editors import boxes
 from workbench.editors.labels import Text
 from workbench.editors.numbers import Count
 from workbench.state.bench import Bench
 
 
 class ExtentForm(QWidget):
+    refused = Signal()  # there is something here that the user must see
+
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._runner = runner = bench.runner
@@ -24,10 +28,7 @@ class ExtentForm(QWidget):
         self.reseed.setToolTip("Restart with a new seed")
         self.problem, self.remedy = Text(tone="problem"), QPushButton()
         seeds = QWidget()
-        row = QHBoxLayout(seeds, spacing=6)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.seed, 1)
-        row.addWidget(self.reseed)
+        boxes.row(seeds, self.seed, self.reseed).setStretch(0, 1)
         self._form = form = Form(self)
         form.add("Draws", self.draws)
         form.addRow(self.problem)
@@ -59,6 +60,8 @@ class ExtentForm(QWidget):
         self.seed.show_count(settings.seed)
         self.stored.show_count(settings.thin)
         self._form.setRowVisible(self.stored, settings.thin > 1 or self.stored.hasFocus())
+        if too_large and self.remedy.isHidden():
+            self.refused.emit()
         self.problem.say(str(too_large or runner.refusal or ""))
         self.remedy.setVisible(too_large is not None)
         if too_large:

@@ -1,8 +1,9 @@
 """What the forms are laid out with, so that they line up."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
+from workbench.editors import boxes
 from workbench.editors.labels import tooltip
 
 
@@ -41,10 +42,7 @@ class Section(QWidget):
         self.header.setChecked(opened)
         self.header.setAccessibleName(title)
         self.header.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        column = QVBoxLayout(self, spacing=3)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.header)
-        column.addWidget(body)
+        boxes.column(self, self.header, body, gap=3)
         self.header.toggled.connect(self._fold)
         self._fold(opened)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from samplers.project import Project, examples
+from samplers.project import Lesson, Project, examples
 from samplers.targets.source import Source
 from workbench.docks.forms import Form, Section
 from workbench.editors.labels import Text, tooltip
@@ -15,7 +15,7 @@ from workbench.state.bench import Bench
 
 
 def blank_project() -> Project:
-    return Project(Source(density="exp(-(x^2 + y^2) / 2)"))
+    return Project(Source(density="exp(-(x^2 + y^2) / 2)"), lesson=Lesson(pace=1000))
 
 
 class LessonForm(QWidget):

@@ -19,20 +19,22 @@ def functions_in(path: Path) -> list[str]:
         names = [node.name for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.FunctionDef)]
     except (OSError, SyntaxError, ValueError):
         return []
-    return sorted(names[::-1], key=lambda name: "log" not in name.lower())
+    return sorted(names, key=lambda name: "log" in name.lower())[::-1]
 
 
 class PythonForm(QWidget):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner, self._path = runner, ""
-        self.file = QPushButton("Choose…", minimumWidth=60)
+        self.file = QPushButton("Choose…")
+        self.file.setMinimumWidth(60)
         self.function = Choice("Function", "It takes one NumPy vector, and returns the log density there.")
         self.function.setEditable(True)
         self.variables = QLineEdit(placeholderText="x, y")
         self.variables.setAccessibleName("Variables")
         self.variables.setToolTip(tooltip("A name for each element of the function's vector, in order."))
-        self.load = QPushButton("Run the file", enabled=False)
+        self.load = QPushButton("Run the file")
+        self.load.setEnabled(False)
         self.load.setToolTip(tooltip("Runs the file as Python code, and samples. Press again after editing it."))
         self.problem = Text(tone="problem")
         form = Form(self)

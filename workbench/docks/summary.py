@@ -7,12 +7,13 @@ from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTableView, QWidget
 
 from samplers.diagnostics import COLUMNS, Summary, is_sampler_column
 from samplers.formats.names import guarded
 from workbench.docks.summary_rows import HEADINGS, SummaryRows
-from workbench.docks.tables import calm
+from workbench.docks.tables import KeepsInk, calm
+from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
 
@@ -29,6 +30,7 @@ class SummaryTable(QTableView):
         self._syncing = False
         calm(self, "Summary")
         self.setModel(self.rows)
+        self.setItemDelegate(KeepsInk(self))
         header = self.horizontalHeader()
         header.setSortIndicator(*self.rows.order)
         header.setSortIndicatorShown(True)
@@ -92,7 +94,8 @@ class SummaryTable(QTableView):
             self.refresh()
 
     def _in_selection(self) -> list[str]:
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         return [name for span in spans for name in self.rows.names[span.top() : span.bottom() + 1]]
 
     def _selected(self) -> None:
@@ -147,19 +150,14 @@ class SummaryDock(QWidget):
         super().__init__()
         self._bench = bench
         self.table, self.coverage = SummaryTable(bench), Text(" ", "muted")
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, maximumWidth=150)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setFixedWidth(130)
         self.filter.setAccessibleName("Filter the variables")
         self.filter.setToolTip(tooltip("Show the variables whose names contain this. * stands for anything."))
         self.sampler_columns = QCheckBox("Sampler columns")
-        foot = QHBoxLayout(spacing=8)
-        foot.setContentsMargins(6, 5, 6, 5)
-        foot.addWidget(self.coverage, 1)
-        foot.addWidget(self.sampler_columns)
-        foot.addWidget(self.filter)
-        column = QVBoxLayout(self, spacing=0)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.table, 1)
-        column.addLayout(foot)
+        foot = boxes.row(None, self.coverage, self.sampler_columns, self.filter, margins=(6, 5, 6, 5))
+        foot.setStretch(0, 1)
+        boxes.column(self, self.table, foot, gap=0).setStretch(0, 1)
         self.sampler_columns.hide()
         self.setFocusProxy(self.table)
         self.filter.textChanged.connect(self._filter)

@@ -1,5 +1,7 @@
 """The target: its texts, and a slider for each constant in them."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from samplers.targets.source import Source
@@ -15,8 +17,10 @@ _KINDS = {  # by the field of `Source` that leads
     "density": "Density",
     "log_density": "Log density",
     "conditionals": "Full conditionals only",
+    "model": "BUGS model",
     "python": "Python function",
 }
+_EXAMPLES = {"density": "exp(-x^2 / 2)", "log_density": "-x^2 / 2", "model": "model { x ~ dnorm(0, 1) }"}
 _MOST_SLIDERS = 12
 
 
@@ -37,7 +41,7 @@ class TargetForm(QWidget):
         self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
         self.python, self.problem = PythonForm(bench.runner), Text(tone="problem")
         self.sliders: dict[str, NumberSlider] = {}
-        self._constants = QWidget()
+        self._constants, self._opened = QWidget(), Source()
         self._slider_form, form = Form(self._constants), Form(self)
         for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.python):
             form.addRow(widget)
@@ -54,12 +58,14 @@ class TargetForm(QWidget):
     def _arrange(self) -> None:
         kind = self.kind.currentData()
         has_formula = kind in ("density", "log_density")
-        self.formula.setVisible(has_formula)
-        self.formula.box.setPlaceholderText("-x^2 / 2" if kind == "log_density" else "exp(-x^2 / 2)")
+        self.formula.setVisible(kind in _EXAMPLES)
+        self.formula.box.setPlaceholderText(_EXAMPLES.get(kind, ""))
         self.with_conditionals.setVisible(has_formula)
         self.conditionals.setVisible(kind == "conditionals" or (has_formula and self.with_conditionals.isChecked()))
         self.python.setVisible(kind == "python")
-        self.setFocusProxy(self.formula if has_formula else self.python if kind == "python" else self.conditionals)
+        self.setFocusProxy(
+            self.formula if kind in _EXAMPLES else self.python if kind == "python" else self.conditionals
+        )
 
     def _kind_chosen(self) -> None:
         self._arrange()
@@ -69,15 +75,17 @@ class TargetForm(QWidget):
             self._typed()
 
     def _typed(self) -> None:
-        texts = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
+        texts: dict[str, Any] = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
         texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
+        if texts.get("model"):
+            texts |= {"data": self._opened.data, "inits": self._opened.inits}
         self._runner.type_source(Source(**texts))
 
     def _loaded(self) -> None:
-        source = self._runner.project.source
+        self._opened = source = self._runner.project.source
         self.kind.setCurrentIndex(self.kind.findData(next((k for k in _KINDS if getattr(source, k)), "density")))
         self.with_conditionals.setChecked(bool(source.conditionals))
-        self.formula.show_text(source.density or source.log_density)
+        self.formula.show_text(source.density or source.log_density or source.model)
         self.conditionals.show_text(source.conditionals)
         self.python.show_source(source)
         self._arrange()
@@ -86,14 +94,14 @@ class TargetForm(QWidget):
     def _show(self) -> None:
         runner, source = self._runner, self._runner.project.source
         for editor, text in (
-            (self.formula, source.density or source.log_density),
+            (self.formula, source.density or source.log_density or source.model),
             (self.conditionals, source.conditionals),
         ):
             if text:  # a text that is not in use stays, for the user to come back to
                 editor.show_text(text)
         error = runner.error if runner.target_failed else None
         owner = None
-        if error and error.place:
+        if error and error.place and error.place.source in _KINDS:
             in_conditionals = error.place.source == "conditionals" or self.formula.isHidden()
             owner = None if source.python else self.conditionals if in_conditionals else self.formula
         for editor in (self.formula, self.conditionals):

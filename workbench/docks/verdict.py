@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from samplers.diagnostics import Finding, Fix, Verdict
 from workbench.docks.forms import chain_tab_order
+from workbench.editors import boxes
 from workbench.editors.labels import Text, Tone
 from workbench.state import fixes
 from workbench.state.bench import Bench
@@ -27,9 +28,7 @@ class FixButtons(QWidget):
         self._bench = bench
         self._fixes: list[Fix] = []
         self.buttons: list[QPushButton] = []
-        self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
-        self._box.setContentsMargins(0, 3, 0, 0)
-        self._box.setSpacing(4)
+        self._box = boxes.row(self, gap=4, margins=(0, 3, 0, 0))
         self._box.addStretch()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -65,10 +64,7 @@ class Card(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip("Click to see where in the plots, and again to see everything")
-        column = QVBoxLayout(self, spacing=3)
-        column.setContentsMargins(9, 6, 8, 8)
-        for widget in (self.title, self.message, self.fixes, self.advice):
-            column.addWidget(widget)
+        boxes.column(self, self.title, self.message, self.fixes, self.advice, gap=3, margins=(9, 6, 8, 8))
 
     def show_finding(self, finding: Finding | None) -> None:
         self.finding = finding
@@ -98,7 +94,8 @@ class Card(QFrame):
 
 class VerdictDock(QScrollArea):
     def __init__(self, bench: Bench) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._bench = bench
         self.setAccessibleName("Verdict")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -108,10 +105,7 @@ class VerdictDock(QScrollArea):
         self.cards: list[Card] = []
         page = QWidget()
         page.setObjectName("page")
-        self._column = QVBoxLayout(page, spacing=6)
-        self._column.setContentsMargins(10, 8, 10, 8)
-        for widget in (self.headline, self.detail, self.fixes):
-            self._column.addWidget(widget)
+        self._column = boxes.column(page, self.headline, self.detail, self.fixes, gap=6, margins=(10, 8, 10, 8))
         self._column.addStretch()
         self.setWidget(page)
         for signal in (bench.summarized, bench.view_changed, bench.runner.changed):

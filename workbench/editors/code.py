@@ -3,10 +3,20 @@
 import re
 
 from PySide6.QtCore import QRegularExpression, Qt, Signal
-from PySide6.QtGui import QColor, QFontDatabase, QSyntaxHighlighter, QTextCharFormat, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtGui import (
+    QColor,
+    QFontDatabase,
+    QResizeEvent,
+    QShowEvent,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from samplers.errors import InputError, Place
+from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.theme import LIGHT, Theme, blend
 
@@ -49,13 +59,10 @@ class CodeEditor(QWidget):
         self.problem = Text(tone="problem")
         self._highlighter = Highlighter(self.box.document())
         self._known = ""
-        column = QVBoxLayout(self, spacing=4)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.box)
-        column.addWidget(self.problem)
+        boxes.column(self, self.box, self.problem)
         self.setFocusProxy(self.box)
         self.box.textChanged.connect(self._changed)
-        self.box.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.box.textChanged.connect(self._fit)
         self._fit()
 
     @property
@@ -76,6 +83,12 @@ class CodeEditor(QWidget):
     def set_theme(self, theme: Theme) -> None:
         self._highlighter.theme = theme
         self._highlighter.rehighlight()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit()
 
     def _mark(self, place: Place) -> QTextEdit.ExtraSelection:
         """An error past the end of the text, such as a missing bracket, marks the last character."""
@@ -98,8 +111,12 @@ class CodeEditor(QWidget):
             self.typed.emit()
 
     def _fit(self) -> None:
-        lines, policy = int(self.box.document().size().height()), Qt.ScrollBarPolicy
+        document, policy = self.box.document(), Qt.ScrollBarPolicy
+        blocks = [*map(document.findBlockByNumber, range(min(document.blockCount(), _MOST_LINES + 1)))]
+        for block in blocks:
+            document.documentLayout().blockBoundingRect(block)  # wraps it; Qt would wait until it is in sight
+        lines = sum(block.lineCount() for block in blocks)
         self.box.setVerticalScrollBarPolicy(
             policy.ScrollBarAlwaysOn if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
         )
-        self.box.setFixedHeight(min(max(lines, 2), _MOST_LINES) * (self.box.fontMetrics().lineSpacing() + 1) + 12)
+        self.box.setFixedHeight(min(max(lines, 2), _MOST_LINES) * self.box.fontMetrics().lineSpacing() + 12)

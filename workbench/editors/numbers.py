@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QValidator, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QLineEdit, QSizePolicy, QSlider, QToolTip, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QSlider, QToolTip, QWidget
 
 from samplers.errors import InputError
 from samplers.kernel import read_number
+from workbench.editors import boxes
 from workbench.editors.labels import tooltip
 
 _NOTCHES = 400
@@ -37,7 +38,9 @@ class Count(QDoubleSpinBox):
 
     def __init__(self, name: str, tip: str, least: int, most: int = 10**12, grouped: bool = True) -> None:
         self._grouped, self._shown = grouped, least
-        super().__init__(decimals=0, minimum=least, maximum=most, keyboardTracking=False, accelerated=True)
+        super().__init__(decimals=0, minimum=least, maximum=most)
+        self.setKeyboardTracking(False)
+        self.setAccelerated(True)
         self.setAccessibleName(name)
         self.setToolTip(tooltip(tip))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -57,10 +60,10 @@ class Count(QDoubleSpinBox):
         count = read_count(text)
         return self.value() if count is None else count
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         count = read_count(text)
         fits = count is not None and self.minimum() <= count <= self.maximum()
-        return QValidator.State.Acceptable if fits else QValidator.State.Intermediate
+        return QValidator.State.Acceptable if fits else QValidator.State.Intermediate, text, position
 
     def fixup(self, text: str) -> str:
         return text
@@ -147,10 +150,7 @@ class NumberSlider(QWidget):
         self.slider, self.field = Slider(name), QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self.field.setAccessibleName(name)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("-0.00000") + 8)
-        row = QHBoxLayout(self, spacing=6)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.slider, 1)
-        row.addWidget(self.field)
+        boxes.row(self, self.slider, self.field)
         self.setFocusProxy(self.slider)
         self.slider.valueChanged.connect(self._slid)
         self.field.editingFinished.connect(self._typed)

@@ -1,10 +1,11 @@
 """A field for each kind of sampler option."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from samplers.errors import InputError
 from samplers.kernel import Option, read_number
+from workbench.editors import boxes
 from workbench.editors.code import CodeEditor
 from workbench.editors.labels import tooltip
 from workbench.editors.numbers import Choice, NumberSlider, Range
@@ -20,10 +21,7 @@ class OptionField(QWidget):
         super().__init__()
         self.option = option
         self.setToolTip(tooltip(option.help))
-        column = QVBoxLayout(self, spacing=4)
-        column.setContentsMargins(0, 0, 0, 0)
-        for part in parts:
-            column.addWidget(part)
+        boxes.column(self, *parts)
 
     def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
         raise NotImplementedError

@@ -5,8 +5,6 @@ from samplers.methods import METHODS
 from samplers.running.run import DEFAULT_BURN_IN
 from workbench.state.bench import Bench
 
-_TEMPERING = "tempering"
-
 
 def can_apply(bench: Bench, fix: Fix) -> bool:
     run = bench.runner.run
@@ -14,7 +12,7 @@ def can_apply(bench: Bench, fix: Fix) -> bool:
         return True
     if run is None or bench.runner.stale:
         return False
-    return fix.action != "temper" or (_TEMPERING in METHODS and not METHODS[_TEMPERING].objection(run.target))
+    return fix.action != "temper" or not METHODS["tempering"].objection(run.target)
 
 
 def apply(bench: Bench, fix: Fix) -> None:
@@ -31,11 +29,15 @@ def apply(bench: Bench, fix: Fix) -> None:
         case "restart-chains":
             for number in fix.chains:
                 runner.start_chain({}, number)
+        case "start-chain":
+            runner.start_chain(fix.values)
+        case "set-bound":
+            runner.restart(options={**runner.project.settings.options, **fix.values})
         case "tune":
             _tune(bench)
         case "temper":
             bench.set_burn_in(max(bench.view.burn_in, DEFAULT_BURN_IN))
-            runner.set_sampler(_TEMPERING, {})
+            runner.set_sampler("tempering", {})
     if fix.action not in ("set-burn-in", "thin", "run-more"):
         runner.play(True)
 

@@ -1,6 +1,7 @@
 """The project as it is being edited, and the run that follows it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice
@@ -19,7 +20,6 @@ from workbench.state.building import Built, Understood, build
 from workbench.state.errands import Errands
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
-EASY_PACE = 50
 
 
 class Runner(QObject):
@@ -40,11 +40,10 @@ class Runner(QObject):
         self._refused_draws = 0
         self.start_refusal: InputError | None = None  # why the last chain that was asked for did not start
         self.playing = True
-        self.pace: int | None = EASY_PACE
+        self.pace: int | None = None
         self.held = False  # build nothing yet: the samplers are being compiled
         self._errands = Errands("runner")
         self._wanted = self._building = self._typed = False
-        self._slid: dict[str, float] = {}
         self._made: list[Run] = []  # every run that is not closed yet; only the errands' thread touches it
 
     @property
@@ -58,7 +57,7 @@ class Runner(QObject):
 
     @property
     def can_slide(self) -> bool:
-        """Sliders retype the last text that was understood, so they wait while that would undo the user's typing."""
+        """Sliders wait while typing has broken the text, but not if one of them has: it must be able to go back."""
         return self.understood is not None and not (self._typed and self.target_failed)
 
     @property
@@ -68,27 +67,23 @@ class Runner(QObject):
 
     def load(self, project: Project) -> None:
         self.project, self.playing, self.understood = project, True, None
-        self._typed, self._slid, self.error = True, {}, None
+        self._typed, self.error, self.pace = True, None, project.lesson.pace or None
         self._request()
         self.loaded.emit()
 
     def type_source(self, source: Source, reload: bool = False) -> None:
         """The starts stay those from before the typing: a half-typed target must not leave its own behind."""
-        self.project, self._typed, self._slid = replace(self.project, source=source), True, {}
+        self.project, self._typed = replace(self.project, source=source), True
         self.understood = None if reload else self.understood
         self._request()
 
     def slide(self, name: str, value: float) -> None:
-        """Retype a constant."""
-        known = self.understood
-        if known is None or (self._typed and known.source != self.project.source):
-            return
-        self._slid[name], self._typed, source = value, False, known.source
-        for each in sorted(known.target.constants, key=lambda each: -each.place.column):  # so that places stay true
-            if each.name in self._slid:
-                source = source.with_constant((each,), each.name, self._slid[each.name])
-        self.project = replace(self.project, source=source)
-        self.restart()
+        """Retype a constant, unless the text has just been broken by typing."""
+        source = self.project.source
+        with suppress(InputError):
+            self.project = replace(self.project, source=source.with_constant(source.constants(), name, value))
+            self._typed = False
+            self.restart()
 
     def restart(self, **settings: Any) -> None:
         """Begin again from the starts on screen, with any changes to the `Settings`."""
@@ -152,8 +147,8 @@ class Runner(QObject):
             self.start_refusal = error
             self.changed.emit()
 
-    def remove_chains(self, numbers: tuple[int, ...]) -> None:
-        self._change_chains(lambda run: [run.remove_chain(number) for number in numbers])
+    def remove_chain(self, number: int) -> None:
+        self._change_chains(lambda run: run.remove_chain(number))
 
     def set_chain_count(self, wanted: int) -> None:
         if self.run and not self.error:

@@ -82,7 +82,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
     "&View": (
         Command("fit-burn-in", "Fit the axes to the &burn-in too", "Ctrl+B", "Make room on the axes for the burn-in",
                 lambda w: w.bench.look(fit_burn_in=not w.bench.view.fit_burn_in),
-                checked=lambda w: w.bench.view.fit_burn_in),
+                checked=lambda w: w.bench.view.fit_burn_in, icon="show"),
         Command("reset-zoom", "Reset &zoom", "Ctrl+0", "", lambda w: w.reset_zoom()),
         None,
         _theme("light", "&Light theme"),
@@ -95,7 +95,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
         _go("example", "&Example", "Ctrl+1", lambda w: w.go_to_section("Example")),
         _go("target", "&Target", "Ctrl+2", lambda w: w.go_to_section("Target")),
         _go("sampler", "&Sampler", "Ctrl+3", lambda w: w.go_to_section("Sampler")),
-        _go("run", "&Draws and seed", "Ctrl+4", lambda w: w.go_to_section("Run")),
+        _go("run", "&Draws and seed", "Ctrl+4", lambda w: w.go_to_section("Draws and seed")),
         _go("chains", "&Chains", "Ctrl+5", lambda w: w.docks["Chains"].go_to()),
         _go("verdict", "&Verdict", "Ctrl+6", lambda w: w.docks["Verdict"].go_to()),
         _go("summary", "S&ummary", "Ctrl+7", lambda w: w.docks["Summary"].go_to()),

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
+from workbench.editors import boxes
 from workbench.editors.labels import Line, Text, tooltip
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -23,12 +24,9 @@ class Dock(QDockWidget):
         name = Text(title, "heading")
         name.setWordWrap(False)
         name.setToolTip(tooltip(explanation))
-        row = QHBoxLayout(self.heading, spacing=10)
-        row.setContentsMargins(8, 5, 8, 4)
-        row.addWidget(name)
-        row.addWidget(self.remark, 1)
+        boxes.row(self.heading, name, self.remark, gap=10, margins=(8, 5, 8, 4)).setStretch(1, 1)
         self._nothing = QWidget()
-        QHBoxLayout(self._nothing).setContentsMargins(0, 0, 0, 0)
+        boxes.row(self._nothing)
         self.setTitleBarWidget(self.heading)
 
     @property
@@ -76,10 +74,10 @@ def arrange(window: QMainWindow, docks: Mapping[str, Dock], tabs: Sequence[str])
         window.tabifyDockWidget(first, second)
     tabbed[0].raise_()
 
-    side, height = (350 if wide else 296), window.height() - 90
+    side, height = (350 if wide else 314), window.height() - 90
     rest = window.width() - side
     widths = {setup: side, scatter: 0.41 * rest, trace: 0.59 * rest}
-    heights = {setup: height - (210 if wide else 176), chains: 210 if wide else 176}
+    heights: dict[Dock, float] = {setup: height - (210 if wide else 176), chains: 210 if wide else 176}
     if wide:
         widths |= {lags: 0.27 * rest, tabbed[0]: 0.32 * rest}
         heights |= {scatter: 0.68 * height, verdict: 0.32 * height}

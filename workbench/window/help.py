@@ -3,8 +3,9 @@
 from html import escape
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
+from workbench.editors import boxes
 from workbench.window.commands import MENUS
 
 _GESTURES = {
@@ -40,7 +41,5 @@ class Help(QDialog):
         self.browser = QTextBrowser()
         self.browser.document().setDocumentMargin(12)
         self.browser.setHtml(_page())
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.browser)
+        boxes.column(self, self.browser)
         self.resize(460, 600)

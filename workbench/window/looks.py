@@ -37,7 +37,7 @@ def style_sheet(theme: Theme) -> str:
         color: {theme.error}; background: {blend(theme.base, theme.error, 0.08)}; border-radius: 3px; padding: 4px 2px;
     }}
 
-    QToolButton#section, QToolButton#subsection {{ border: 1px solid transparent; padding: 2px 0; margin-left: -4px; }}
+    QToolButton#section, QToolButton#subsection {{ border: 1px solid transparent; padding: 2px 0; margin-left: -6px; }}
     QToolButton#section {{ font-weight: bold; }}
     QToolButton#subsection {{ color: {theme.accent}; padding: 0; }}
     QToolButton#section:focus, QToolButton#subsection:focus {{ background: {hovered}; border-radius: 3px; }}
@@ -49,10 +49,10 @@ def style_sheet(theme: Theme) -> str:
     QMainWindow > QTabBar::tab:selected {{ color: {theme.text}; border-color: {theme.accent}; }}
     QMainWindow > QTabBar::tab:hover, QMainWindow > QTabBar::tab:focus {{ background: {hovered}; }}
 
-    QTableView {{ selection-background-color: {selected}; selection-color: {theme.text}; }}
+    QTableView {{ selection-background-color: {selected}; }}
     QHeaderView {{ background: {theme.base}; }}
     QHeaderView::section {{
-        color: {theme.muted}; background: {theme.base}; border: none; border-bottom: 1px solid {rule}; padding: 3px;
+        color: {theme.muted}; background: {theme.base}; border: none; border-bottom: 1px solid {rule}; padding: 3px 2px;
     }}
 
     QWidget#page {{ background: {theme.base}; }}

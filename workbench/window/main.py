@@ -17,6 +17,7 @@ from workbench.panels.autocorrelation import AutocorrelationPanel
 from workbench.panels.scatter import ScatterPanel
 from workbench.panels.trace import TracePanel
 from workbench.state.bench import Bench
+from workbench.state.runner import Runner
 from workbench.window.commands import COMMANDS, MENUS, Command
 from workbench.window.docking import WIDE, Dock, arrange
 from workbench.window.help import Help
@@ -33,6 +34,13 @@ _LAYOUT = 1  # the version of the remembered layout; raise it when docks come or
 
 class Window(QMainWindow):
     """After it has closed, `shut_down` must be called."""
+
+    bench: Bench
+    runner: Runner
+    toolbar: Toolbar
+    summary: SummaryDock
+    docks: dict[str, Dock]
+    theme_name: str
 
     def __init__(self, bench: Bench, settings: QSettings) -> None:
         super().__init__()
@@ -86,7 +94,8 @@ class Window(QMainWindow):
 
     def reset_layout(self) -> None:
         arrange(self, self.docks, [panel.title for panel in TABS])
-        self.setup.lesson.to_try.header.setChecked(self.width() >= WIDE)
+        for section in (self.setup.lesson.to_try, self.setup.sections["Draws and seed"]):
+            section.header.setChecked(self.width() >= WIDE)
 
     def go_to_section(self, title: str) -> None:
         self.docks["Set-up"].go_to()
@@ -135,7 +144,8 @@ class Window(QMainWindow):
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{command.tip} ({keys})" if keys and command.tip else command.tip)
         action.setIconVisibleInMenu(False)
-        action.triggered.connect(lambda: (command.do(self), self._show_state()))
+        action.triggered.connect(lambda: command.do(self))
+        action.triggered.connect(self._show_state)
         return action
 
     def _make_docks(self) -> None:
@@ -213,5 +223,6 @@ class Window(QMainWindow):
             play.setIcon(icon("pause" if moving else "run", self.bench.theme.text))
         remark = "compiling, this once…" if self.runner.held else "last good run" if self.runner.stale else ""
         for title, dock in self.docks.items():
+            tabbed = any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
             dock.remark.say("" if title == "Set-up" else remark)
-            dock.show_title(not any(other.isVisible() for other in self.tabifiedDockWidgets(dock)))
+            dock.show_title(not tabbed and (title != "Set-up" or dock.isFloating()))  # its sections have headings

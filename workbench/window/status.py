@@ -49,7 +49,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.line, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel)
-        self.cancel.clicked.connect(lambda: bench.export and bench.export.cancel())
+        self.cancel.clicked.connect(lambda: bench.export.cancel() if bench.export else None)
         bench.announced.connect(self._announce)
         bench.runner.changed.connect(lambda: self._announce("", False))
         bench.counted.connect(self._show)

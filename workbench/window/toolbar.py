@@ -1,5 +1,6 @@
 """The toolbar: running, pace, and how the draws are sliced."""
 
+import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
@@ -31,9 +32,9 @@ class Toolbar(QToolBar):
         self.pace, self.pace_text = Slider("Pace"), QLabel()
         self.pace.setRange(0, len(PACES) - 1)
         self.pace.setPageStep(2)
-        self.pace.setFixedWidth(110)
+        self.pace.setFixedWidth(90)
         self.pace.setToolTip(tooltip("Iterations a second, for each chain. The pace never changes the draws."))
-        self.pace_text.setFixedWidth(advance("full speed") + 18)
+        self.pace_text.setFixedWidth(advance("100,000/s") + 16)
         self.burn_in, self.thin = Count("Burn-in", _BURN_IN, 0), Count("Thin", _THIN, 1)
         self.burn_in.setFixedWidth(advance("10,000,000") + 26)
         self.burn_in.setSingleStep(10)
@@ -81,7 +82,7 @@ class Toolbar(QToolBar):
     def _show(self) -> None:
         pace = self._bench.runner.pace
         with QSignalBlocker(self.pace):
-            self.pace.setValue(PACES.index(pace))
+            self.pace.setValue(sum(each < (pace or math.inf) for each in PACES if each))
         self.pace_text.setText("full speed" if pace is None else f"{pace:,}/s" if pace < 1e6 else "1 M/s")
         self.burn_in.show_count(self._bench.view.burn_in)
         self.thin.show_count(self._bench.view.thin)
