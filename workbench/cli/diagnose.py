@@ -1,30 +1,77 @@
 """`mcmc-workbench diagnose`"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from samplers.errors import InputError
 from workbench.cli.output import Output, output_options, progress_bar
 
+if TYPE_CHECKING:
+    from samplers.draws import Draws
+    from samplers.formats import Imported
+    from samplers.saving import Work
+
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--burn-in", metavar="N|P%", help="Rows to drop after any warm-up. Default: as the format's own tools.")
-@click.option("--thin", type=click.IntRange(1, 10**15), default=1, metavar="K", help="Keep every K-th row.")
+@click.option("--thin", type=click.IntRange(1, 10**15), metavar="K", help="Keep every K-th row.")
 @output_options
-def diagnose(files: Sequence[Path], burn_in: str | None, thin: int, **outputs: Any) -> int:
-    """Summarise chain files, and say what is wrong with the chains."""
+def diagnose(files: Sequence[Path], burn_in: str | None, thin: int | None, **outputs: Any) -> int:
+    """Summarise chain files or a saved project, and say what is wrong with the chains."""
     from samplers.diagnostics import summarize
-    from samplers.formats import read_chains
+    from samplers.formats.projects import is_project
 
     output = Output(**outputs)
+    saved = _saved(files) if any(map(is_project, files)) else None
+    imported = _imported(saved, files)
+    output.spare([*files, *imported.sources])
+    if saved:
+        saved, thin = replace(saved, draws=imported.draws), thin or saved.view.thin
+        imported = replace(imported, draws=saved.view.shown(imported.draws))
+    if saved and burn_in is None:
+        notes = (*imported.draws.notes, f"Burn-in: up to iteration {saved.burn_in:,}, as the project has it.")
+        kept = replace(imported.draws, notes=notes).kept(saved.burn_in, thin or 1)
+    else:
+        kept = imported.kept(burn_in, thin or 1)
+    output.write_draws(kept, lambda: _work(saved, imported, kept, thin or 1))
+    summary = summarize(kept)
+    output.write_report(lambda: _work(saved, imported, kept, thin or 1), summary)
+    return output.show(summary, imported.format, {"format": imported.format})
+
+
+def _saved(files: Sequence[Path]) -> "Work":
+    from samplers.saving import load
+
+    if len(files) > 1:
+        raise InputError("Give one project, or else chain files.")
     with progress_bar("Reading") as progress:
-        imported = read_chains(files, progress)
-    if output.out and output.out.exists() and any(map(output.out.samefile, (*files, *imported.sources))):
-        raise InputError(f"--out would replace {output.out}, which is being read. Choose another name.")
-    kept = imported.kept(burn_in, thin)
-    output.write_draws(kept)
-    return output.show(summarize(kept), imported.format, {"format": imported.format})
+        work = load(files[0], progress)
+    if not (work.draws or work.files):
+        raise InputError(f"{files[0]} holds no draws. To make them, use run in place of diagnose.")
+    return work
+
+
+def _imported(saved: "Work | None", files: Sequence[Path]) -> "Imported":
+    from samplers.formats import Imported, read_chains
+
+    if saved and saved.draws:
+        return Imported(saved.draws, saved.files.format if saved.files else "Project", 0, ())
+    with progress_bar("Reading") as progress:
+        return read_chains(saved.files.paths if saved and saved.files else files, progress)
+
+
+def _work(saved: "Work | None", imported: "Imported", kept: "Draws", thin: int) -> "Work":
+    """A project has one burn-in for all chains, so it gets the shortest."""
+    from msgspec.structs import replace as changed
+
+    from samplers.saving import imported_work
+
+    pairs = zip(imported.draws.chains, kept.chains, strict=True)
+    burn_in = min((part.first - whole.step for whole, part in pairs if part.first > whole.first), default=0)
+    work = saved or imported_work(imported)
+    return replace(work, view=changed(work.view, burn_in=max(burn_in, 0), thin=thin))

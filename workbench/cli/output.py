@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +16,16 @@ from samplers.errors import InputError
 if TYPE_CHECKING:
     from samplers.diagnostics import Summary
     from samplers.draws import Draws
+    from samplers.saving import Work
+    from samplers.targets.target import Target
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     options = (
-        click.option("--out", type=_FILE, help="Write the kept draws to this .csv file."),
+        click.option("--out", type=_FILE, help="Write the kept draws (.csv), or the whole project (.mcmcw)."),
+        click.option("--report", type=_FILE, help="Write the plots, table and verdict: .pdf, .png or .svg."),
         click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, and nothing else."),
         click.option("--strict", is_flag=True, help="Exit with 3 unless no problems were found."),
     )
@@ -50,18 +53,44 @@ class Output:
     """Made before the work begins, so that a file that cannot be written is refused at once."""
 
     out: Path | None
+    report: Path | None
     as_json: bool
     strict: bool
 
     def __post_init__(self) -> None:
-        _require_writable(self.out, "--out", (".csv",))
+        _require_writable(self.out, "--out", (".csv", ".mcmcw"))
+        _require_writable(self.report, "--report", (".pdf", ".png", ".svg"))
+        if self.report:
+            from workbench.display import require_display
 
-    def write_draws(self, kept: "Draws") -> None:
-        if self.out:
-            from samplers.formats import write_csv
+            os.environ["QT_QPA_PLATFORM"] = "offscreen" if sys.platform == "linux" else ""  # it has no fonts elsewhere
+            require_display()
 
-            with progress_bar("Writing") as progress:
+    def spare(self, inputs: Sequence[Path]) -> None:
+        """Refuse to write over any of these files."""
+        for option, path in ("--out", self.out), ("--report", self.report):
+            if path and path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+                raise InputError(f"{option} would replace {path}, which is being read. Choose another name.")
+
+    def write_draws(self, kept: "Draws", work: Callable[[], "Work"]) -> None:
+        if not self.out:
+            return
+        with progress_bar("Writing") as progress:
+            if self.out.suffix.lower() == ".csv":
+                from samplers.formats import write_csv
+
                 write_csv(kept, self.out, progress)
+            else:
+                from samplers.saving import save
+
+                save(work(), self.out, progress)
+
+    def write_report(self, work: Callable[[], "Work"], summary: "Summary", target: "Target | None" = None) -> None:
+        if self.report:
+            from workbench.cli.reporting import write_report
+
+            with progress_bar("Drawing") as progress:
+                write_report(work(), summary, target, self.report, progress)
 
     def show(self, summary: "Summary", heading: str, facts: Mapping[str, Any]) -> int:
         """Print the summary, and return the exit status."""

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
-from dataclasses import fields
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,7 @@ class _Count(click.ParamType):
 
 
 @click.command()
+@click.argument("saved", metavar="[PROJECT]", required=False, type=_FILE)
 @click.option("--example", metavar="NAME", help="A built-in example, with its own sampler, starts and burn-in.")
 @click.option("--density", metavar="TEXT", help="An unnormalised density, such as 'exp(-x^2/2)'.")
 @click.option("--log-density", metavar="TEXT", help="The logarithm of one.")
@@ -57,36 +59,50 @@ class _Count(click.ParamType):
 @click.option("--first-chain", type=click.IntRange(1, 10**9), metavar="K", help="Number the chains from K.")
 @click.option("--monitor", multiple=True, metavar="a,b", help="What to record: arrays, elements or ranges.")
 @click.option("--scout", is_flag=True, help="After the run, search for mass that the chains never reached.")
+@click.option("--allow-python", is_flag=True, help="Run the Python file that PROJECT names. Only if you trust it.")
 @output_options
 @click.option("--gui", is_flag=True, help="Run in the window.")
-def run(gui: bool, scout: bool, **options: Any) -> int:
-    """Sample a target, and summarise the draws."""
+def run(saved: Path | None, allow_python: bool, gui: bool, scout: bool, **options: Any) -> int:
+    """Sample a target, and summarise the draws.
+
+    A saved PROJECT goes on from where it was, up to --draws if that is given. Any other setting starts it afresh.
+    """
     output = Output(**{field.name: options.pop(field.name) for field in fields(Output)})
-    project = _project(**options)
-    if gui:
-        return _in_window(project, output)
+    given = {name for name, value in options.items() if value not in (None, ())}
+    if gui and saved and not given:
+        return _in_window(None, output, [saved])
 
     from samplers.diagnostics import summarize
-    from samplers.running.run import Run
+    from samplers.saving import work_of
+    from workbench.cli.projects import opened, started
 
-    with (
-        redirect_stdout(sys.stderr),
-        Run(project.source.target(), project.settings) as run,
-    ):  # a Python target may print
+    work = opened(saved, allow_python) if saved else None
+    project = _project(work.project if work else None, given, **options)
+    if gui:
+        return _in_window(project, output)
+    output.spare([path for path in (options["model"], *options["data"], *options["inits"]) if path])
+    with redirect_stdout(sys.stderr):  # a Python target may print
+        run, view = started(project, work, given <= {"draws"}, lambda: output.spare([saved] if saved else []))
+    del work  # the run has its own copy of the draws
+    with redirect_stdout(sys.stderr), run:
         if scout and run.scouting_objection:
             raise InputError(f"--scout does not apply. {run.scouting_objection}")
         problems = _follow(run)
         if scout and not problems and not run.failures():
             run.scout()
     problems += run.failures()
-    kept = run.kept()
-    output.write_draws(kept)
+    burn_in = run.burn_in if view.burn_in is None else view.burn_in
+    kept = view.shown(run.snapshot()).kept(burn_in, view.thin)
+    with redirect_stdout(sys.stderr):
+        output.write_draws(kept, partial(work_of, project, run, view))
+        summary = summarize(kept)
+        output.write_report(partial(work_of, project, run, view), summary, run.target)
     rates = [chain.sampling.acceptance for chain in kept.chains if chain.sampling]
     facts = {"sampler": run.method.name, "seed": project.settings.seed, "acceptance": rates, "timing": run.timing}
-    heading = f"{run.method.title}, seed {project.settings.seed}, burn-in {run.burn_in:,}."
+    heading = f"{run.method.title}, seed {project.settings.seed}, burn-in {burn_in:,}."
     if any(rate not in (None, 1) for rate in rates):
         heading += f" Acceptance: {', '.join('none' if rate is None else f'{rate:.1%}' for rate in rates)}."
-    status = output.show(summarize(kept), heading, facts)
+    status = output.show(summary, heading, facts)
     for problem in problems:
         click.echo(problem, err=True)
     return 1 if problems else status
@@ -103,7 +119,7 @@ def _follow(run: "Run") -> list[str]:
     return []
 
 
-def _in_window(project: "Project", output: Output) -> int:
+def _in_window(project: "Project | None", output: Output, files: Sequence[Path] = ()) -> int:
     from workbench.display import require_display
 
     if any(vars(output).values()):
@@ -111,10 +127,12 @@ def _in_window(project: "Project", output: Output) -> int:
     require_display()
     from workbench.app import launch
 
-    return launch(project)
+    return launch(project, files)
 
 
 def _project(
+    saved: "Project | None",
+    given: set[str],
     example: str | None,
     density: str | None,
     log_density: str | None,
@@ -135,8 +153,12 @@ def _project(
     from samplers.running.settings import read_start
     from samplers.targets.source import Source, Text
 
-    if sum(map(bool, (example, density or log_density or conditionals, model, python))) != 1:
-        raise InputError("Give one target: --example, --density, --log-density, --conditionals, --model or --python.")
+    if sum(map(bool, (saved, example, density or log_density or conditionals, model, python))) != 1:
+        raise InputError(
+            "Give one target: --example, --density, --log-density, --conditionals, --model, --python or a project."
+        )
+    if saved and given <= {"draws"}:
+        return replace(saved, settings=replace(saved.settings, **{name: settings[name] for name in given}))
     points = [read_start(start) for start in starts]
     variables = tuple(points[0]) if python and points else ()
     if (data or inits) and not model:
@@ -147,7 +169,7 @@ def _project(
     for value in (value for value in values if "=" not in value):
         raise InputError(f"--set needs KEY=VALUE, not '{value}'.")
     return override(
-        project.example(example) if example else project.Project(source),
+        saved or (project.example(example) if example else project.Project(source)),
         values={key.strip(): value for key, _, value in (each.partition("=") for each in values)},
         starts=points,
         monitor=split_monitors(",".join(monitor)),

@@ -1,0 +1,26 @@
+"""`--report`. This is the only part of the command line that loads Qt."""
+
+import gc
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from samplers.diagnostics import Summary
+from samplers.formats.atomic import replacing
+from samplers.formats.progress import Progress
+from samplers.saving import Work
+from samplers.targets.target import Target
+from samplers.targets.truth import Quadrature
+from workbench.report import compose, gather
+from workbench.scene import Truth
+
+
+def write_report(work: Work, summary: Summary, target: Target | None, path: Path, progress: Progress) -> None:
+    q = Quadrature(target) if target and target.log_density is not None else None
+    report = gather(work, path.suffix.lower() == ".pdf", Truth(q.marginal, q.joint) if q else None, progress, summary)
+    if not QApplication.instance():
+        QApplication(["mcmc-workbench"])
+    content = compose(report).encoded(path.suffix)
+    gc.collect()  # now, and so on this thread
+    with replacing(path) as file:
+        file.write(content)
