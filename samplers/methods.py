@@ -32,7 +32,7 @@ def method_for(target: Target, name: str, given: Mapping[str, object] = {}) -> M
 
 def _best(target: Target) -> str:
     if target.model:
-        return "gibbs" if target.names or target.model.observed else "composition"
+        return "gibbs" if target.model.terms else "composition"
     if target.conditionals:
         return "gibbs"
     return "nuts" if len(target.names) > _FEW and nuts.suits(target) else "slice"

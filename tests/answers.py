@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samplers import sample
 from samplers.tape.flow import tape_for
 from samplers.targets.density import log_density_of
 from samplers.targets.typed import typed_target
@@ -41,3 +42,10 @@ def evaluate(graph, nodes, generator=None):
     tape, values = tape_for(graph, nodes), graph.values.copy()
     tape(values, generator)
     return values[nodes]
+
+
+def derived(expression, **data):
+    """The value of an expression in a model with these data."""
+    model = f"unknown ~ dnorm(0, 1)\nresult <- {expression}"
+    values = sample(model=model, data=data, monitor=["result"], chains=1, draws=1).chains[0].values[:, 0]
+    return values[0] if len(values) == 1 else values.tolist()

@@ -31,8 +31,9 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
         if not canvas.flat:
             return canvas.step(lines, canvas.project(shown, "points", "kept", points, sizes=sizes))
         x, heights = points[:, 0], canvas.height([log_g[-1], log_pi[-1]])
+        spread = np.frexp(x)[0] * 1e6 % 1  # each draw keeps a height of its own under g, so that few are hidden
         marks = (
-            mark("points", "kept", x, canvas.height(log_g), sizes=sizes),
+            mark("points", "kept", x, canvas.height(log_g) * spread, sizes=sizes),
             mark("arrow", "kept", x[-1], heights, label="π / g"),
         )
         return Step(lines, marks, g.plane("g"))

@@ -9,13 +9,13 @@ import numpy as np
 from samplers.distributions import normal
 from samplers.drawing import put
 from samplers.tape import arithmetic
-from samplers.tape.flow import Flow, code_for
+from samplers.tape.flow import Flow, ancestors, code_for
 from samplers.tape.graph import LINEAR, ONE, Graph, Nodes
 from samplers.tape.machine import Code
 from samplers.targets.bugs.model import Site
 from samplers.targets.bugs.roles import joined
 from samplers.targets.expressions import expand
-from samplers.targets.log_scale import log_indicator
+from samplers.targets.log_scale import log_if_positive
 from samplers.targets.target import Target
 
 # (x from u, u from x, log |dx/du|), by whether there is a lower and an upper bound
@@ -55,7 +55,10 @@ class Box:
 
 def box_of(graph: Graph, target: Target) -> Box:
     """A formula's limits are read from its factors such as `(0 < x < 1)`."""
-    terms, unknowns = terms_of(graph, target.log_density or 0)[0], target.unknowns
+    root, unknowns, walls = target.log_density or 0, target.unknowns, []
+    if graph.made_by(root, log_if_positive):  # the sign of a density only says where it is not defined
+        root, walls = int(graph.input(root)), ancestors(graph, graph.input(root, 1)).tolist()
+    terms = terms_of(graph, root)[0]
     guards = terms[graph.made_by(terms, arithmetic.within)]
     guards = guards[np.isin(graph.input(guards), unknowns)]
     if target.model:
@@ -63,13 +66,13 @@ def box_of(graph: Graph, target: Target) -> Box:
         at = graph.input(guards) - unknowns[0]
         own = (graph.input(guards, 1) == low[at]) & (graph.input(guards, 2) == high[at])
         return Box(low, high, guards[own | target.model.ranges.contain(guards)])
-    limits, walls = np.tile([[-np.inf], [np.inf]], len(unknowns)), []
+    limits = np.tile([[-np.inf], [np.inf]], len(unknowns))
     pairs = [(guard, *graph.input(guard, np.array(order))) for guard in guards for order in ((1, 0), (0, 2))]
-    waiting = terms[graph.made_by(terms, log_indicator) | graph.made_by(terms, arithmetic.log)].tolist()
+    waiting = terms[graph.made_by(terms, arithmetic.log_indicator)].tolist()
     for node in waiting:
         if graph.made_by(node, arithmetic.less) or graph.made_by(node, arithmetic.at_most):
             pairs.append((node, *graph.input(node, np.arange(2))))
-        elif any(graph.made_by(node, each) for each in (log_indicator, arithmetic.both)) or node in terms:
+        elif graph.made_by(node, arithmetic.log_indicator) or graph.made_by(node, arithmetic.both):
             walls.append(node)
             waiting += graph.inputs[graph.edges(np.array([node]))].tolist()
     for node, below, above in pairs:

@@ -34,12 +34,16 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
             if len(lines) < MOST_LINES or name in shown[:2]:
                 law = law.frozen_at(values)
                 lines.append(f"{name} ~ {law.describe()}  gave  {draw:.4g}")
-                marks += law_marks(canvas, shown, old, each.variable, law, f"{name} given the rest")
+                marks += law_marks(canvas, shown, old, each.variable, law, f"{name} given {_others(target, name)}")
             values[slot] = draw
             marks += canvas.project(shown, "arrow", "kept", [old, values[slots]])
         return canvas.step(lines, marks)
 
     return Kernel(graph, Tape([put(before, slots), *drawing.code]), failure=drawing.failure, explain=explain)
+
+
+def _others(target: Target, name: str) -> str:
+    return next(other for other in target.names if other != name) if len(target.names) == 2 else "the rest"
 
 
 METHOD = Method(

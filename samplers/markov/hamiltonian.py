@@ -34,6 +34,7 @@ class Flight(Record):
     stride: float  # of the leap that is being made; negative when it is backwards in time
     acceptance: float
     divergent: float
+    divergences: float  # since the chain began
     error: float
 
 
@@ -166,5 +167,6 @@ def no_u_turn(
     for k in range(size):
         u[k] = work[_ORIGIN, k] + scales[k] * work[_CHOSEN, k]
     flight.leaps, flight.acceptance = leaps, chances / leaps
+    flight.divergences += flight.divergent
     flight.error = 2 * (flight.acceptance - flight.aim)
     tally.work += (leaps + 1) * (200 + size * (5 + rank / 3) + 20 * rank)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from samplers.tape import special
+from samplers.tape import arrays, special
 from samplers.tape.calling import helper
 from samplers.tape.graph import ONE, ZERO, Graph, Mask, Nodes, linear
 from samplers.tape.machine import Operation, costing
@@ -162,6 +162,13 @@ def within(x: float, low: float, high: float) -> float:
     return 0.0 if low <= x <= high else -math.inf
 
 
+@Operation
+def log_indicator(holds: float) -> float:
+    return 0.0 if holds else -math.inf
+
+
+INDICATORS = (less, at_most, equals, both, either)
+
 Case = tuple[Mask | bool, Callable[..., Any]]
 
 
@@ -222,6 +229,15 @@ def logarithm(graph: Graph, x: Nodes, depth: int = 4) -> Nodes:
     def of_product(x: Nodes) -> Nodes:
         return graph.add([logarithm(graph, graph.input(x, position), depth - 1) for position in (0, 1)])
 
+    def of_pick(x: Nodes) -> Nodes:
+        """A table that is picked from many times has its logarithms taken once."""
+        heads, which = np.unique(graph.input(x), return_inverse=True)
+        if np.ptp(sizes := graph.values[heads]) or len(x) < 2 * sizes.sum():
+            return graph.apply(log, x)
+        copies = graph.elements(heads)
+        logs = logarithm(graph, np.where(graph.is_constant(copies), copies, graph.input(copies)), depth - 1)
+        return graph.apply(arrays.pick, graph.pack(logs)[which], graph.input(x, 1))
+
     multiple, product = (graph.made_by(x, operation) & (depth > 0) for operation in (linear, times))
     multiple[multiple] = (graph.count[x[multiple]] == 1) & (graph.weights[graph.start[x[multiple]]] > 0)
     product[product] = graph.made_by(graph.input(x[product]), exp) | graph.made_by(graph.input(x[product], 1), exp)
@@ -230,8 +246,10 @@ def logarithm(graph: Graph, x: Nodes, depth: int = 4) -> Nodes:
         (graph.made_by(x, exp), graph.input),
         (graph.made_by(x, ilogit), lambda p: graph.add([graph.input(p), log_complement(graph, p)])),
         (graph.made_by(x, phi), lambda p: graph.apply(log_phi, graph.input(p))),
+        (np.any([graph.made_by(x, each) for each in INDICATORS], axis=0), lambda x: graph.apply(log_indicator, x)),
         (multiple, of_multiple),
         (product, of_product),
+        (graph.made_by(x, arrays.pick) & (depth > 0), of_pick),
         (True, lambda x: graph.apply(log, x)),
     )
 

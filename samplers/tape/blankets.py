@@ -23,8 +23,9 @@ def _gather(seeds: Nodes, seen: Nodes, start: Nodes, count: Nodes, users: Nodes,
         if end + seeds.shape[1] > len(found):
             return False
         for k in range(seeds.shape[1]):
-            found[end] = seeds[owner, k]
-            end += 1
+            if k == 0 or seeds[owner, k] != seeds[owner, k - 1]:
+                found[end] = seeds[owner, k]
+                end += 1
         while at < end:
             for k in range(start[found[at]], start[found[at]] + count[found[at]]):
                 if seen[users[k]] < owner:

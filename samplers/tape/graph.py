@@ -138,6 +138,10 @@ class Graph:
         size = int(self.values[first] * self.values[first + 1])
         return np.add.outer(heads, np.arange(2, 2 + size)).astype(np.int32)
 
+    def value(self, nodes: Any) -> Floats:
+        """Safe for nodes that are made in the call; `values[...]` would index the array from before it grew."""
+        return np.asarray(self.values[nodes])
+
     def is_constant(self, nodes: Any) -> Mask:
         return np.asarray(self.kind[nodes] == CONSTANT)
 

@@ -10,9 +10,8 @@ from samplers.tape.flow import Flow
 from samplers.tape.graph import CONSTANT, LINEAR, PASSIVE, VARIABLE, Graph, Mask, Nodes
 
 _DEEPEST = 60  # levels; nothing is assumed of nodes above
-_INDICATORS = (arithmetic.less, arithmetic.at_most, arithmetic.equals, arithmetic.both, arithmetic.either)
 _FIXED: dict[Any, tuple[float, float]] = {
-    **dict.fromkeys((*_INDICATORS, arithmetic.ilogit, arithmetic.phi), (0, 1)),
+    **dict.fromkeys((*arithmetic.INDICATORS, arithmetic.ilogit, arithmetic.phi), (0, 1)),
     **dict.fromkeys((arithmetic.exp, arithmetic.sqrt, arithmetic.absolute), (0, np.inf)),
 }
 
@@ -57,7 +56,7 @@ class Ranges:
             positive = (ends[0, ::2] >= 0) & ((ends[0, 1::2] >= 0) | (operation is arithmetic.power))
             low, high, whole = np.where(positive, 0, -np.inf), np.inf, False
         else:
-            (low, high), whole = _FIXED.get(operation, (-np.inf, np.inf)), operation in _INDICATORS
+            (low, high), whole = _FIXED.get(operation, (-np.inf, np.inf)), operation in arithmetic.INDICATORS
         self.low[nodes], self.high[nodes], self.whole[nodes] = low, high, whole
 
     def contain(self, guards: Nodes) -> Mask:

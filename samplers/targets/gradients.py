@@ -9,7 +9,7 @@ from samplers.tape.flow import Flow, ancestors
 from samplers.tape.graph import LINEAR, PASSIVE, Graph, Mask, Nodes
 from samplers.tape.machine import Operation
 from samplers.targets.expressions import expand
-from samplers.targets.log_scale import log_if_positive, log_indicator
+from samplers.targets.log_scale import log_if_positive
 
 _MOST_PICKED = 5_000_000
 
@@ -54,7 +54,7 @@ SLOPES: dict[Operation, tuple[str | None, ...]] = {
     ops.within: (None, None, None),
     log_if_positive: ("1", None),
 }
-STEPS = (ops.less, ops.at_most, ops.equals, ops.both, ops.either, ops.floor, ops.trunc, log_indicator, arrays.offset)
+STEPS = (*ops.INDICATORS, ops.log_indicator, ops.floor, ops.trunc, arrays.offset)
 
 
 def gradient(graph: Graph, root: int, variables: Nodes, also: Nodes | None = None) -> Nodes:

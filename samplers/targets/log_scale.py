@@ -24,11 +24,6 @@ class Signed(NamedTuple):
 
 
 @Operation
-def log_indicator(holds: float) -> float:
-    return 0.0 if holds else -math.inf
-
-
-@Operation
 def log_if_positive(size: float, sign: float) -> float:
     return size if sign >= 0 or size == -math.inf else math.nan
 
@@ -103,7 +98,7 @@ class LogScale:
             return Signed(self._scope.log_pdf(call))
         value, arguments = self._scope.nodes(call), call.arguments  # which also checks the call
         if call.name in _INDICATORS:
-            return Signed(self._graph.apply(log_indicator, value))
+            return Signed(self._graph.apply(arithmetic.log_indicator, value))
         if call.name in ("exp", "phi", "ilogit", "expit"):
             return Signed(
                 arithmetic.logarithm(self._graph, value) if call.name != "exp" else self._scope.nodes(arguments[0])

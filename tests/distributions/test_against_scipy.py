@@ -29,6 +29,20 @@ CASES = {
     "dbern(0.3)": stats.bernoulli(0.3),
     "dpois(2.5)": stats.poisson(2.5),
     "dpois(400)": stats.poisson(400),
+    "dnegbin(0.3, 2.5)": stats.nbinom(2.5, 0.3),
+    "dgeom0(0.2)": stats.geom(0.2, loc=-1),
+    "dgeom(0.2)": stats.geom(0.2),
+    "dweib(2, 0.25)": stats.weibull_min(2, scale=2),
+    "weibull(0.7, 3)": stats.weibull_min(0.7, scale=3),
+    "dpar(3, 2)": stats.pareto(3, scale=2),
+    "ddexp(1, 4)": stats.laplace(1, 0.25),
+    "laplace(1, 4)": stats.laplace(1, 4),
+    "dlogis(1, 4)": stats.logistic(1, 0.25),
+    "logistic(1, 4)": stats.logistic(1, 4),
+    "dgen.gamma(2, 3, 1.5)": stats.gengamma(2, 1.5, scale=1 / 3),
+    "df(3, 20)": stats.f(3, 20),
+    "dhyper.jags(12, 20, 15, 2)": stats.nchypergeom_fisher(32, 12, 15, 2),
+    "dhyper.bugs(12, 15, 40, 0.5)": stats.nchypergeom_fisher(40, 12, 15, 0.5),
 }
 DRAWS = 20_000
 
@@ -58,9 +72,11 @@ def fits(sample, cdf, whole):
     return stats.kstest(u * cdf(sample) + (1 - u) * cdf(sample - 1), "uniform").pvalue > 1e-4
 
 
-def test_every_spelling_has_a_case():
+def test_every_spelling_of_a_number_has_a_case():
     tested = {id(DISTRIBUTIONS[text.partition("(")[0]][1]) for text in CASES}
-    assert [name for name, (_, spelling) in DISTRIBUTIONS.items() if id(spelling) not in tested] == []
+    assert [
+        name for name, (family, spelling) in DISTRIBUTIONS.items() if family.log_tail and id(spelling) not in tested
+    ] == []
 
 
 @pytest.mark.parametrize("text", CASES)

@@ -21,7 +21,6 @@ from samplers.tape.machine import Matrix, Record, Tape, Vector, costing
 from samplers.targets.bugs.roles import joined
 
 MOST_UNKNOWNS = 60
-_LOCAL = 0.1  # the share of moves that are a random walk, which frees a chain from the proposal's far tail
 
 
 class Fit(Record):
@@ -50,16 +49,15 @@ def propose(
     for k in range(size):
         z[k] = dot(inverse[k], new_z)
     for _ in range(tries):
-        local = generator.random() < _LOCAL
-        spread = 2.4 / math.sqrt(size) if local else math.sqrt(fit.df / 2 / generator.standard_gamma(fit.df / 2))
+        spread = math.sqrt(fit.df / 2 / generator.standard_gamma(fit.df / 2))
         for k in range(size):
-            new_z[k] = spread * generator.standard_normal() + (z[k] if local else 0.0)
+            new_z[k] = spread * generator.standard_normal()
         for k in range(size):
             u[k] = centre[k] + dot(factor[k], new_z)
         log_q = (fit.df + size) / 2 * math.log((fit.df + dot(new_z, new_z)) / (fit.df + dot(z, z)))
         proposed = run(density)
         fit.proposed += 1
-        if proposed < math.inf and current - generator.standard_exponential() < proposed + (0.0 if local else log_q):
+        if proposed < math.inf and current - generator.standard_exponential() < proposed + log_q:
             current = proposed
             fit.accepted += 1
             copy(old, u)

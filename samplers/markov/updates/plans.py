@@ -1,18 +1,20 @@
 """A model's kernel."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from samplers.draws import Floats
 from samplers.kernel import Kernel
 from samplers.markov.flights import DIVERGENT
+from samplers.markov.hamiltonian import Flight
 from samplers.markov.updates.sweeps import NUTS, Sweeps
 from samplers.markov.updates.trials import SHORTEST, Trials
 from samplers.markov.updates.update import Update
 from samplers.tape.graph import Nodes
 from samplers.tape.machine import Tape
 from samplers.targets.bugs.roles import free, joined
-from samplers.targets.expressions import expand
 from samplers.targets.target import Target
 
 _MOST_WATCHED = 60
@@ -26,10 +28,15 @@ def model_kernel(target: Target, burn_in: int, only_nuts: float | None = None) -
     trials, flights, independence = Trials(sweeps, _watched(target), burn_in), sweeps.flights, sweeps.independence
     state = {f"widths {k}": update.scales.state for k, update in enumerate(sweeps.updates) if update.scales}
     state |= trials.state | (flights.state if flights else {}) | (independence.state if independence else {})
-    columns = {}
-    if flights:
-        known = {"plan": trials.choice, "divergent": flights.divergent}
-        columns[DIVERGENT] = int(expand(sweeps.graph, f"(plan == {NUTS}) * divergent", known))
+
+    def updates(values: Floats) -> list[tuple[str, str, str]]:
+        plan = sweeps.plans[trials.plan(values)]
+        if flights and trials.plan(values) == NUTS and (count := Flight.at(values, flights.flight).divergences):
+            plan = [replace(plan[0], why=f"{plan[0].why} ({count:,.0f} divergences, burn-in included)"), *plan[1:]]
+        return _described(target, plan)
+
+    # With the plain sweep to relieve it, the answer does not rest on NUTS alone, and a divergence is no finding.
+    columns = {DIVERGENT: flights.divergent} if flights and len(sweeps.plans) == 1 else {}
     return Kernel(
         sweeps.graph,
         Tape(trials.sweep()),
@@ -37,7 +44,7 @@ def model_kernel(target: Target, burn_in: int, only_nuts: float | None = None) -
         tuple(trials.phases),
         state,
         columns=columns,
-        updates=lambda values: _described(target, sweeps.plans[trials.plan(values)]),
+        updates=updates,
     )
 
 

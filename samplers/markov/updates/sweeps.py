@@ -11,15 +11,27 @@ from samplers.markov.updates.gaussian import gaussian_updates
 from samplers.markov.updates.independence import MOST_UNKNOWNS, Independence
 from samplers.markov.updates.slicing import paired_slices, rescalings, single_slices
 from samplers.markov.updates.update import Joint, Update, sweep_code
+from samplers.tape.calling import run
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
 from samplers.tape.graph import Nodes
-from samplers.tape.machine import Tape
+from samplers.tape.machine import Operation, Tally, Tape
 from samplers.targets.bugs.roles import free, joined
 from samplers.targets.gradients import rough
 from samplers.targets.target import Target
 
 PLAIN, RESCALED, NUTS, FITTED = range(4)
+
+
+@Operation
+def call(tape: Tape) -> None:
+    run(tape)
+
+
+@Operation
+def now_and_then(period: float, tape: Tape, tally: Tally) -> None:
+    if tally.iteration % period == period - 1:
+        run(tape)
 
 
 def smooth_unknowns(target: Target) -> Nodes:
@@ -68,6 +80,16 @@ class Sweeps:
         self.refresh = Tape(
             [flow.code(np.setdiff1d(flow.nodes, flow.descendants(flow.nodes[self.graph.is_random(flow.nodes)])))]
         )
+        self._add_backups()
+
+    def _add_backups(self) -> None:
+        """Each sweep has places where it sticks, which a short trial can miss. So another relieves it now and then."""
+        wanted = {NUTS: RESCALED if RESCALED in self.plans else PLAIN, FITTED: NUTS, PLAIN: RESCALED}
+        self.backups = {plan: backup for plan, backup in wanted.items() if {plan, backup} <= self.plans.keys()}
+        self.periods = self.graph.variables(4, 1e15)
+        for plan, backup in self.backups.items():
+            relief = Tape([call(self.refresh), *self.codes[backup], call(self.refresh)])
+            self.codes[plan].append(now_and_then(self.periods[plan], relief))
 
     def _add_blocks(self, smooth: Nodes, others: list[Update], only_nuts: float | None) -> None:
         target = self._joint.target
@@ -75,7 +97,7 @@ class Sweeps:
         self.flights = Flights(self.graph, coordinates, only_nuts or 0.8)
         why = "it has a gradient" + ", and moving all such unknowns together did best in burn-in" * (not only_nuts)
         self.plans[NUTS] = [Update("NUTS block", why, smooth, self.flights.code), *others]
-        if len(smooth) <= MOST_UNKNOWNS and not only_nuts:
+        if len(smooth) <= MOST_UNKNOWNS and not only_nuts and not coordinates.rescaled:  # a funnel is never normal
             self.independence = Independence(self.graph, coordinates)
             why = "the posterior is so near to normal that a proposal fitted to it did best in burn-in"
             self.plans[FITTED] = [Update("Metropolis block", why, smooth, self.independence.code), *others]

@@ -20,7 +20,7 @@ from samplers.targets.bugs.roles import joined
 SHORTEST = 300  # the least burn-in in which sweeps can be compared
 _LONGEST = 3000
 _MOST_REPEATS = 8
-_NEAR_ENOUGH = 1.25  # a sweep that mixes better in each iteration is preferred if it costs no more than this
+_NEAR_ENOUGH = 1.5  # a sweep that mixes better in each iteration is preferred if it costs no more than this
 
 
 class Choice(Record):
@@ -58,7 +58,7 @@ class Trials:
         length = min(burn_in, _LONGEST) if len(plans) > 1 else burn_in
         self._history = History(graph, watched, length // 3 + 1 if len(plans) > 1 else 1)
         self.state = {
-            "choice": joined([self.choice + np.arange(Choice.size()), self._scores]),
+            "choice": joined([self.choice + np.arange(Choice.size()), self._scores, sweeps.periods]),
             "trial": self._history.state,
         }
 
@@ -138,7 +138,8 @@ class Trials:
         sweeps, choice, rows = self._sweeps, Choice.at(values, self.choice), self._history.rows(values)
         if choice.plan == plan and len(rows):
             effective = least_effective_draws(rows)
-            if plan == FITTED and sweeps.independence and sweeps.independence.acceptance(values) < 0.2:
+            effective *= effective / (effective + 15)  # a chain that does not mix at all still scores a few
+            if plan == FITTED and sweeps.independence and sweeps.independence.acceptance(values) < 0.35:
                 effective = 0.0  # it would stick in the tails, which a short trial need not show
             values[self._scores[:, plan]] = effective / np.array(
                 [Tally.at(values).work - choice.work_before, len(rows) * choice.repeats]
@@ -149,6 +150,10 @@ class Trials:
         else:
             good = [each for each in sweeps.plans if for_work[each] * _NEAR_ENOUGH >= for_work.max()]
             self._begin(max(good, key=lambda each: for_sweep[each]), values, on_trial=False)
+            work = for_sweep / np.where(for_work > 0, for_work, np.inf)
+            for each, backup in sweeps.backups.items():  # relief may add about a tenth to the work
+                if work[each] and work[backup]:
+                    values[sweeps.periods[each]] = max(4, np.ceil(10 * work[backup] / work[each]))
 
     def _is_worth_trying(self, plan: int, values: Floats) -> bool:
         flights, independence = self._sweeps.flights, self._sweeps.independence

@@ -10,11 +10,12 @@ from samplers.markov.coordinates import box_of, terms_of
 from samplers.markov.tuning import Scales
 from samplers.tape.blankets import Blankets
 from samplers.tape.flow import Flow, ancestors
-from samplers.tape.graph import Mask, Nodes
+from samplers.tape.graph import LINEAR, Graph, Mask, Nodes, runs
 from samplers.tape.machine import Code, Reference
 from samplers.targets.bugs.roles import free, joined
 from samplers.targets.target import Target
 
+_BRANCHES = 8
 _NONE = np.zeros(0, np.int32)
 
 
@@ -37,6 +38,7 @@ class Joint:
         assert target.model
         assert target.log_density is not None
         self.target, self.model, self.graph = target, target.model, target.graph.copy()
+        _split_long_sums(self.graph, target)
         self.terms, self.weights = terms_of(self.graph, target.log_density)
         self.box = box_of(self.graph, target)
         self.blankets = Blankets(self.graph, target.log_density)
@@ -61,6 +63,16 @@ class Joint:
     def singles(self) -> Nodes:
         """The unknowns that can move by themselves."""
         return joined(site.rows[free(site)] for site in self.model.sampled if not site.law.family.constraint)
+
+
+def _split_long_sums(graph: Graph, target: Target) -> None:
+    """Make trees of the sums over many discrete unknowns, so that changing one of them does not add them all up."""
+    flow = Flow(graph, [target.log_density])
+    nodes = np.setdiff1d(flow.descendants(target.unknowns[target.whole]), [target.log_density or 0])
+    while len(nodes := nodes[(graph.kind[nodes] == LINEAR) & (graph.count[nodes] > 2 * _BRANCHES)]):
+        counts, edges = -(-graph.count[nodes] // _BRANCHES), graph.edges(nodes)
+        sizes = np.minimum(np.repeat(graph.count[nodes], counts) - _BRANCHES * runs(0 * counts, counts), _BRANCHES)
+        graph.define(nodes, LINEAR, counts, graph.totals(sizes, graph.inputs[edges], graph.weights[edges]))
 
 
 def sweep_code(flow: Flow, updates: Iterable[Update]) -> list[Code]:

@@ -23,7 +23,7 @@ def free(site: Site) -> Mask:
 
 
 def is_pinned(site: Site) -> Mask:
-    flags = site.law.graph.values[site.law.formula(site.law.family.pinned or "0")]
+    flags = site.law.graph.value(site.law.formula(site.law.family.pinned or "0"))
     return np.broadcast_to(flags.reshape(len(flags), -1) != 0, site.rows.shape)
 
 
