@@ -16,7 +16,7 @@ _PERCENT = Span(0, 100)
 
 class Ranks(EachVariable):
     def legend(self, request: Request) -> list[Key]:
-        unweighted = [Key("none", "without the weights")] * request.scene.draws.weighted
+        unweighted = [Key("none", "unweighted")] * request.scene.draws.weighted
         return request.caveat + unweighted + [Key("band", "chance, if mixed")] * (1 < len(request.chains) <= _MOST_ROWS)
 
     def chart(self, request: Request, name: str, width: int) -> Chart:

@@ -25,7 +25,7 @@ from workbench.scene import Followed
 _PATH = 24  # steps
 _MOST_CELLS = 500_000
 _MOST_MARKED = 600
-_BEHIND_A_STEP = 0.45  # the opacity of the draws while a step is shown
+_BEHIND_A_STEP = 0.35  # the opacity of the draws and starts while a step is shown
 _START = 15  # pixels across
 
 
@@ -263,6 +263,8 @@ class ScatterPanel(Panel):
         font.setPixelSize(9)
         font.setBold(True)
         painter.setFont(font)
+        if self.scene and self.scene.followed and self.scene.followed.slow and self.dragged is None:
+            painter.setOpacity(_BEHIND_A_STEP + 0.1)
         for number, at in self._starts().items():
             if number == self.dragged and self._hand is not None:
                 at = self._hand

@@ -24,7 +24,7 @@ from workbench.plots.figure import (
 from workbench.plots.plotter import Request, Zoom
 from workbench.plots.spans import UNIT, Span, Steady, extent, union
 from workbench.scene import Followed
-from workbench.theme import Theme
+from workbench.theme import Theme, blend
 
 _REMEMBERED = 25  # steps for which the axes keep room, so that they don't jump with each one
 _CURVE = 400  # points
@@ -33,20 +33,16 @@ _CURVE = 400  # points
 def step_marks(followed: Followed, theme: Theme) -> list[Mark]:
     """Shapes lie beneath the moves, and the labels above all."""
     own = theme.chain_colour(followed.number)
-    colours = {"kept": own, "rejected": theme.error, "guide": theme.text}
+    colours = {"kept": own, "rejected": theme.error, "guide": theme.muted}
     ordered = sorted(followed.step.marks, key=lambda each: each.shape == "arrow")
     marks: list[Mark] = []
-    labels = []
     for each in (each for each in ordered if len(each.x)):
         colour = own if each.shape in ("profile", "region") else colours[each.role]
-        marks += (made := _marks(each, colour))
-        if each.label:
-            labels.append(Label(*_anchor(each), each.label, theme.text, next(iter(_profiles(made)), None)))
-    return [*marks, Labels(tuple(labels))]
-
-
-def _profiles(marks: list[Mark]) -> list[Profile]:
-    return [mark for mark in marks if isinstance(mark, Profile)]
+        if each.shape == "arrow" and each.role != "rejected":  # it must stand out from the chain's own draws
+            colour = blend(colour, theme.text, 0.45)
+        marks += _marks(each, colour)
+    labels = {each.label: _label(each, theme.text) for each in ordered if each.label and len(each.x)}
+    return [*marks, Labels(tuple(labels.values()))]
 
 
 def _marks(mark: steps.Mark, colour: str) -> list[Mark]:
@@ -60,29 +56,38 @@ def _marks(mark: steps.Mark, colour: str) -> list[Mark]:
             outline = Line(np.append(x, x[0]), np.append(y, y[0]), colour, 0.9, 1.4, smooth=True)
             return [Region([np.column_stack([x, y])], colour, 0.14), outline]
         case "profile":
-            return [Profile(x, y, np.ones(len(x)) if mark.sizes is None else mark.sizes, colour, mark.level)]
+            return [_profile(mark, colour)]
     if len(x) == 1 and mark.sizes is not None:  # the latest
         return [Dots(x, y, colour, size=14, shape="head")]
-    sizes = 5.5 if mark.sizes is None else np.maximum(15 * np.sqrt(mark.sizes), 2)
-    opacity = 0.55 if refused else 0.8 if mark.sizes is None else 0.4
+    sizes = 5.5 if mark.sizes is None else np.maximum(13 * np.sqrt(mark.sizes), 2)
+    opacity = 0.55 if refused else 0.75 if mark.sizes is None and mark.role == "kept" else 0.4
     return [Dots(x, y, colour, opacity, sizes, shape="cross" if refused else "dot")]
 
 
-def _anchor(mark: steps.Mark) -> tuple[float, float]:
-    """The point that a mark's label stands by."""
+def _profile(mark: steps.Mark, colour: str) -> Profile:
+    """Without its flat ends, unless they are part of a slice's interval."""
+    assert mark.sizes is not None
+    raised = np.flatnonzero(mark.sizes > 0.002)
+    part = slice(max(raised[0] - 1, 0), raised[-1] + 2) if len(raised) and mark.level is None else slice(None)
+    return Profile(mark.x[part], mark.y[part], mark.sizes[part], colour, mark.level)
+
+
+def _label(mark: steps.Mark, colour: str) -> Label:
+    """At the mark's far end; and behind a profile, so that it hides none of it."""
+    x, y, corner = mark.x, mark.y, (1, -1)
     if mark.shape == "profile" and mark.sizes is not None:
-        at = int(np.flatnonzero(mark.sizes >= 0.7 * mark.sizes.max()).max(initial=0))
+        at = np.flatnonzero(mark.sizes >= 0.1 * mark.sizes.max()).max(initial=0)
+        corner = (-1, -1) if np.ptp(y) else (1, 1) if y.any() else corner
     else:
-        at = int(np.argmax(mark.x / (np.ptp(mark.x) or 1) + mark.y / (np.ptp(mark.y) or 1)))
-    at = at if mark.shape in ("profile", "region") else -1
-    return float(mark.x[at]), float(mark.y[at])
+        at = np.argmax(x / (np.ptp(x) or 1) + y / (np.ptp(y) or 1)) if mark.shape == "region" else -1
+    return Label(x[at], y[at], mark.label, colour, corner)
 
 
 def step_keys(followed: Followed, theme: Theme) -> list[Key]:
     own, marks = theme.chain_colour(followed.number), followed.step.marks
     points = [mark for mark in marks if mark.shape == "points"]
     if any(mark.role == "rejected" for mark in points):
-        return [Key("dot", f"chain {followed.number} kept", own), Key("cross", "thrown away", theme.error)]
+        return [Key("dot", "kept", own), Key("cross", "thrown away", theme.error)]
     weighted = any(mark.role == "kept" and mark.sizes is not None and len(mark.x) > 1 for mark in points)
     keys = [Key("dot", f"chain {followed.number}{', by weight' * weighted}", own)]
     return keys + [Key("cross", "rejected", theme.error)] * any(mark.role == "rejected" for mark in marks)
@@ -121,10 +126,13 @@ class Planes:
 
     def __init__(self) -> None:
         self._axes = Steady(), Steady()
+        self._kind: object = None
 
     def figure(self, request: Request, followed: Followed, reach: tuple[Span | None, Span | None]) -> Figure:
         plane, theme = followed.step.plane, request.theme
         assert plane
+        if (kind := (plane.x_label, plane.y_label, plane.x_range, plane.y_range)) != self._kind:
+            self._axes, self._kind = (Steady(), Steady()), kind
         across, up = reach
         if plane.x_range:
             home = Span(*plane.x_range)

@@ -111,6 +111,9 @@ class Traces(Plotter):
         super().__init__()
         self._blocks: Keeper[Blocks] = Keeper()
 
+    def forget(self) -> None:
+        self._blocks = Keeper()
+
     def draw(self, request: Request) -> Figure:
         names = request.names[: max(1, (request.size[1] - layout.HEADER - layout.BOTTOM) // _LOWEST_ROW)]
         view = next((zoom.x for zoom in request.zooms.values() if zoom.x), request.iterations().span)
@@ -123,7 +126,7 @@ class Traces(Plotter):
             floor = (request.zooms.get(charts[0].key, Zoom()).y or charts[0].y.span).at(0.06)
             charts[0].marks.append(Dots(divergent, floor + 0 * divergent, request.theme.error, size=6, shape="cross"))
             legend.insert(0, Key("cross", "divergence", request.theme.error))
-        legend += [Key("none", "draws from g, without their weights")] * request.scene.draws.weighted
+        legend[:0] = [Key("none", "unweighted")] * request.scene.draws.weighted
         self._blocks.sweep()
         return Figure(charts, linked=True, legend=tuple(legend))
 

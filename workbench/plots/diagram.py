@@ -10,7 +10,7 @@ from workbench.plots.figure import Arrow, Labels, Profile
 from workbench.plots.frame import Frame, ink, pen
 from workbench.theme import Theme
 
-_PROFILE = 0.17  # a profile's height, as a share of the chart's shorter side
+_PROFILE = 0.15  # a profile's height, as a share of the chart's shorter side
 _CORNERS = ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -2.2), (0, 2.2))  # where a label may go, the best first
 
 
@@ -52,8 +52,8 @@ def paint_profile(painter: QPainter, profile: Profile, frame: Frame) -> None:
     if feet.size() != len(profile.heights):
         return
     tops = [foot + up * height for foot, height in zip(feet.toList(), profile.heights.tolist(), strict=True)]
-    painter.setPen(pen(profile.colour, 1.4, 0.9))
-    painter.setBrush(ink(profile.colour, 0.2))
+    painter.setPen(pen(profile.colour, 1.2, 0.8))
+    painter.setBrush(ink(profile.colour, 0.15))
     painter.drawPolygon(QPolygonF([feet.first(), *tops, feet.last()]))
     if profile.level is not None:
         painter.setPen(pen(profile.colour, 1.4, dashed=True))
@@ -68,10 +68,10 @@ def paint_labels(painter: QPainter, labels: Labels, frame: Frame, theme: Theme) 
     painter.setFont(font)
     placed: list[QRectF] = []
     for label in labels.each:
-        at = frame.point(label.x, label.y) + (_upright(label.on, frame) * 0.75 if label.on else QPointF())
+        at = frame.point(label.x, label.y)
         if np.isfinite(at.toTuple()).all():
             size = painter.fontMetrics().horizontalAdvance(label.text) + 6, painter.fontMetrics().height()
-            boxes = [_beside(at, size, corner, frame.rect) for corner in _CORNERS]
+            boxes = [_beside(at, size, corner, frame.rect) for corner in (label.corner, *_CORNERS)]
             placed.append(box := min(boxes, key=lambda box: sum(_area(box & other) for other in placed)))
             painter.fillRect(box, ink(theme.base, 0.72))
             painter.setPen(QColor(label.colour))

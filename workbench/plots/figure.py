@@ -113,7 +113,7 @@ class Label:
     y: float
     text: str
     colour: str
-    on: Profile | None = None  # it is lifted to the flank of this
+    corner: tuple[int, int] = 1, -1  # where it would rather lie, as signs of pixels: this is right and above
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,7 +99,8 @@ class Panel(QWidget):
     def put_away(self) -> None:
         """Call this while the panel is out of sight. Its scene, and a picture of raw draws, would keep a run alive."""
         if self.scene is not None:
-            self._worker.cancel()
+            self._worker.take(wait=True)
+            self._plotter.forget()
             self.scene, self._asked, self._wanted, self._pending = None, (None, None), (None, None), False
             self.canvas.show_figure(Figure())
 

@@ -194,6 +194,9 @@ class Plotter:
         """A steady range for the axis that `key` names."""
         return self._ranges[key].fit(needed, margin, hold=self.settling)
 
+    def forget(self) -> None:
+        """Let go of any draws that it holds."""
+
     def close(self) -> None:
         """End any thread of its own."""
 
