@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -173,10 +173,11 @@ class Plotter:
         self._ranges: defaultdict[Hashable, Steady] = defaultdict(Steady)
         self._lineages: set[object] = set()
         self._restarted = -np.inf
+        self._drawn: tuple[object, Figure] = None, Figure()
 
     def figure(self, request: Request) -> Figure:
         if not request.chains:
-            return Figure(message="No chains to show")
+            return self._without_chains(request)
         if not request.names:
             return Figure(message="Select a variable in the table")
         lineages = {chain.lineage for chain in request.chains}
@@ -185,7 +186,17 @@ class Plotter:
         self._lineages = lineages
         self.settling = not request.final and time.monotonic() < self._restarted + _SETTLING
         with np.errstate(all="ignore"):  # draws may be anything, and what is not finite is not painted
-            return self.draw(request)
+            figure = self.draw(request)
+        self._drawn = (request.names, request.scene.truth, request.theme), figure
+        return figure
+
+    def _without_chains(self, request: Request) -> Figure:
+        """The axes stay, so that a click can start the first chain."""
+        subject, figure = self._drawn
+        if not request.scene.can_start or subject != (request.names, request.scene.truth, request.theme):
+            return Figure(message="No chains to show")
+        charts = tuple(replace(chart, marks=[]) for chart in figure.charts)
+        return Figure(charts, figure.columns, legend=(Key("none", "no chains"),))
 
     def draw(self, request: Request) -> Figure:
         raise NotImplementedError
