@@ -41,7 +41,7 @@ def trouble(sampling: Sampling | None) -> str:
     said = [f"Stopped. {sampling.error}"] if sampling.error else []
     if sampling.non_finite:
         where = f", first at {describe(sampling.non_finite_at)}" if sampling.non_finite_at else ""
-        said.append(f"Rejected {sampling.non_finite:,} where the density was NaN, negative or infinite{where}.")
+        said.append(f"Density undefined at {sampling.non_finite:,} rejected points{where}.")
     return " ".join(said)
 
 

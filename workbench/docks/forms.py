@@ -49,15 +49,3 @@ class Section(QWidget):
     def _fold(self, opened: bool) -> None:
         self.header.setText(f"{self._title} {'▾' if opened else '▸'}")
         self.body.setVisible(opened)
-
-
-def chain_tab_order(after: QWidget, container: QWidget) -> None:
-    """Widgets that are made late would otherwise come last for the Tab key."""
-    for widget in container.findChildren(QWidget):
-        if (
-            widget.focusPolicy() & Qt.FocusPolicy.TabFocus
-            and not widget.focusProxy()
-            and widget.window() is after.window()
-        ):
-            QWidget.setTabOrder(after, widget)
-            after = widget

@@ -9,7 +9,7 @@ from samplers.errors import InputError
 from samplers.kernel import Method
 from samplers.methods import AUTO, METHODS, method_for, option_names
 from samplers.running.run import TooLarge
-from workbench.docks.forms import Form, chain_tab_order
+from workbench.docks.forms import Form
 from workbench.editors.labels import Text, tooltip
 from workbench.editors.numbers import Choice
 from workbench.editors.options import OptionField, Value, field_for
@@ -95,4 +95,3 @@ class SamplerForm(QWidget):
             self.fields[option.name] = field = field_for(option, self._runner.project.lesson.sliders.get(option.name))
             field.changed.connect(lambda value, name=option.name: self._set_option(name, value))
             self._option_form.add(option.label, field, option.help)
-        chain_tab_order(self.choice, self._options)

@@ -137,7 +137,7 @@ class SummaryTable(QTableView):
 
 def coverage(summary: Summary | None, kept: int) -> str:
     """How many draws the figures cover, of the `kept` that there are by now."""
-    if summary is None:
+    if summary is None or not kept:
         return "Working…" if kept else "No kept draws yet"
     covered, chains = sum(summary.draws), f"{len(summary.draws)} chain{'s' * (len(summary.draws) != 1)}"
     if not summary.complete:

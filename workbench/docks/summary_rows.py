@@ -68,7 +68,9 @@ class SummaryRows(QAbstractTableModel):
         if not column:
             return name
         row, key = self._bench.statistics.rows.get(name), COLUMNS[column - 1].key
-        return "…" if row is None else "! " * bool(doubt(row, key)) + cell(row, key)
+        if row is None or not any(map(len, self._bench.scene.kept.chains)):
+            return "–"
+        return "! " * bool(doubt(row, key)) + cell(row, key)
 
     def arrange(self) -> bool:
         """Bring the rows up to date. True if they are now other rows, or in another order."""

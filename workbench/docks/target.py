@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from samplers.targets.source import Source
 from samplers.targets.target import Constant, Target
-from workbench.docks.forms import Form, chain_tab_order
+from workbench.docks.forms import Form
 from workbench.docks.python import PythonForm
 from workbench.editors.code import CodeEditor
 from workbench.editors.labels import Text, tooltip
@@ -22,6 +23,7 @@ _KINDS = {  # by the field of `Source` that leads
 }
 _EXAMPLES = {"density": "exp(-x^2 / 2)", "log_density": "-x^2 / 2", "model": "model { x ~ dnorm(0, 1) }"}
 _MOST_SLIDERS = 12
+_PATIENCE = 600  # milliseconds
 
 
 class TargetForm(QWidget):
@@ -49,8 +51,10 @@ class TargetForm(QWidget):
         form.addRow(self._constants)
         self.kind.activated.connect(self._kind_chosen)
         self.with_conditionals.clicked.connect(self._kind_chosen)
-        self.formula.typed.connect(self._typed)
-        self.conditionals.typed.connect(self._typed)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
+        self._patience.timeout.connect(self._typed)
+        self.formula.typed.connect(lambda: self._key_pressed(self.formula))
+        self.conditionals.typed.connect(lambda: self._key_pressed(self.conditionals))
         self._runner.loaded.connect(self._loaded)
         self._runner.changed.connect(self._show)
         bench.theme_changed.connect(self._recolour)
@@ -74,7 +78,16 @@ class TargetForm(QWidget):
         else:
             self._typed()
 
+    def _key_pressed(self, editor: CodeEditor) -> None:
+        """On the way to `sin(`, the text has a new variable `s`. That is no run worth showing, so wait for a pause."""
+        known, name = self._runner.understood, editor.half_typed
+        if name and not (known and (name in known.target.names or name in known.target.defined)):
+            self._patience.start()
+        else:
+            self._typed()
+
     def _typed(self) -> None:
+        self._patience.stop()
         texts: dict[str, Any] = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
         texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
         if texts.get("model"):
@@ -82,6 +95,7 @@ class TargetForm(QWidget):
         self._runner.type_source(Source(**texts))
 
     def _loaded(self) -> None:
+        self._patience.stop()
         self._opened = source = self._runner.project.source
         self.kind.setCurrentIndex(self.kind.findData(next((k for k in _KINDS if getattr(source, k)), "density")))
         self.with_conditionals.setChecked(bool(source.conditionals))
@@ -92,6 +106,8 @@ class TargetForm(QWidget):
         self._make_sliders(None, {})
 
     def _show(self) -> None:
+        if self._patience.isActive():
+            return
         runner, source = self._runner, self._runner.project.source
         for editor, text in (
             (self.formula, source.density or source.log_density or source.model),
@@ -130,7 +146,6 @@ class TargetForm(QWidget):
             self.sliders[name] = slider = NumberSlider(name, covers)
             slider.moved.connect(lambda value, name=name: self._runner.slide(name, value))
             self._slider_form.add(name, slider, f"The constant {name}. Moving the slider retypes it.")
-        chain_tab_order(self.conditionals.box, self._constants)
 
     def _recolour(self) -> None:
         self.formula.set_theme(self._bench.theme)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from samplers.diagnostics import Finding, Fix, Verdict
-from workbench.docks.forms import chain_tab_order
 from workbench.editors import boxes
 from workbench.editors.labels import Text, Tone
 from workbench.state import fixes
@@ -125,4 +124,3 @@ class VerdictDock(QScrollArea):
             self._column.insertWidget(len(self.cards), self.cards[-1])
         for position, card in enumerate(self.cards):
             card.show_finding(verdict.findings[position] if position < len(verdict.findings) else None)
-        chain_tab_order(self, self)

@@ -59,6 +59,7 @@ class CodeEditor(QWidget):
         self.problem = Text(tone="problem")
         self._highlighter = Highlighter(self.box.document())
         self._known = ""
+        self.half_typed = ""  # the name that the last key added a letter to, or took one from
         boxes.column(self, self.box, self.problem)
         self.setFocusProxy(self.box)
         self.box.textChanged.connect(self._changed)
@@ -107,7 +108,9 @@ class CodeEditor(QWidget):
 
     def _changed(self) -> None:
         if self.text != self._known:  # recolouring counts as a change too
-            self._known = self.text
+            cursor, one_key = self.box.textCursor(), abs(len(self.text) - len(self._known)) == 1
+            name = re.search(r"(?<![\w.])[^\W\d][\w.]*$", cursor.block().text()[: cursor.positionInBlock()])
+            self._known, self.half_typed = self.text, name[0] if name and one_key else ""
             self.typed.emit()
 
     def _fit(self) -> None:

@@ -142,7 +142,7 @@ class Slider(QSlider):
 class NumberSlider(QWidget):
     """A slider, and a field for any number that it can't reach."""
 
-    moved = Signal(float)
+    moved = Signal(object)  # a float
 
     def __init__(self, name: str, covers: Range) -> None:
         super().__init__()

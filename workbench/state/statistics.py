@@ -42,6 +42,8 @@ class LiveSummary:
 
     def covers(self, kept: Draws, running: bool) -> bool:
         """Whether the figures are final for these draws."""
+        if not kept.chains:
+            return self.summary is None
         return not self.busy and (self._subject, self._extent) == _state(kept, running)
 
     def poll(self, kept: Draws, running: bool, first: Sequence[str]) -> bool:

@@ -49,6 +49,11 @@ def style_sheet(theme: Theme) -> str:
     QMainWindow > QTabBar::tab:selected {{ color: {theme.text}; border-color: {theme.accent}; }}
     QMainWindow > QTabBar::tab:hover, QMainWindow > QTabBar::tab:focus {{ background: {hovered}; }}
 
+    QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
+        width: 12px; height: 12px; border: 1px solid {blend(theme.base, theme.muted, 0.7)}; background: {theme.base};
+    }}
+    QCheckBox::indicator:unchecked:focus {{ border-color: {theme.accent}; }}
+
     QTableView {{ selection-background-color: {selected}; }}
     QHeaderView {{ background: {theme.base}; }}
     QHeaderView::section {{

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QTabWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QTabBar, QTabWidget, QToolBar
 
 from workbench.docks.chains import Chains
 from workbench.docks.lesson import blank_project
@@ -24,6 +24,7 @@ from workbench.window.help import Help
 from workbench.window.icons import icon
 from workbench.window.looks import SYSTEM, style_sheet, theme_called
 from workbench.window.status import StatusBar
+from workbench.window.tabbing import move_focus
 from workbench.window.toolbar import Toolbar
 
 NAME = "MCMC Workbench"
@@ -129,6 +130,11 @@ class Window(QMainWindow):
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        tabs = self.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        docks = [dock for dock in self.docks.values() if dock.in_sight]
+        return move_focus([*self.findChildren(QToolBar), *docks, *tabs, self.status], forwards)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self._settings.setValue("geometry", self.saveGeometry())
         self._settings.setValue("layout", self.saveState(_LAYOUT))
@@ -158,6 +164,8 @@ class Window(QMainWindow):
         docks += [Dock(panel.title, panel, panel.explanation) for panel in self.panels]
         docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]
         self.docks = {dock.windowTitle(): dock for dock in docks}
+        for dock in docks:
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         option = QMainWindow.DockOption
         self.setDockOptions(option.AllowNestedDocks | option.AllowTabbedDocks | option.GroupedDragging)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)

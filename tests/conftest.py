@@ -1,0 +1,39 @@
+"""No test needs a display, touches the user's settings, or leaves a thread behind."""
+
+import gc
+import os
+import threading
+
+import pytest
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+pytest_plugins = ["tests.driver"]
+
+_OURS = ("sampler", "runner", "statistics", "export", "plot")
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_threads():
+    before = set(threading.enumerate())
+    yield
+    left = [thread for thread in set(threading.enumerate()) - before if thread.name.startswith(_OURS)]
+    for thread in left:
+        thread.join(2)
+    assert not [thread.name for thread in left if thread.is_alive()]
+
+
+@pytest.fixture(autouse=True)
+def collection_on_the_gui_thread_only(request):
+    """As in the application: a collection on another thread could destroy a Qt object there."""
+    if "qapp" not in request.fixturenames:
+        yield
+        return
+    gc.disable()
+    yield
+    gc.collect(0)  # with the collector off, all that the test made is still young
+    gc.enable()

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from samplers.draws import Chain, Draws
+
+
+class Fixed:
+    """A feed that is no run."""
+
+    finished, planned = True, None
+
+    def __init__(self, names, values):
+        self.draws = Draws(tuple(names), tuple(Chain(number, rows) for number, rows in enumerate(values, 1)))
+
+    def snapshot(self):
+        return self.draws
+
+
+def feed(app, names, values):
+    window = app.open("normal-2d", draws=1)
+    app.settle()
+    app.bench.feed = Fixed(names, values)
+    app.bench.look(burn_in=0, selected=tuple(names[:2]))
+    app.settle()
+    return window
+
+
+def noise(variables, rows=1000):
+    return np.random.default_rng(1).normal(size=(4, variables, rows))
+
+
+def card_of(app, kind):
+    return next(card for card in app.window.verdict.cards if card.finding and card.finding.kind == kind)
+
+
+def test_a_finding_brings_its_place_into_the_plots(app):
+    values = noise(3)
+    values[2, 2, 600:] = 0.3
+    window = feed(app, ["a", "b", "c"], values)
+    app.click(card_of(app, "stuck").title)
+    app.drawn(window.trace)
+    assert window.trace.scene.plotted[0] == "c"
+    assert window.trace.scene.highlight.chains == (3,)
+    app.key(Qt.Key.Key_Escape)
+    assert app.bench.scene.highlight is None
+
+
+def test_the_button_of_a_transient_sets_the_burn_in(app):
+    values = noise(1, 4000)
+    values[:, 0, :700] += np.linspace(40, 0, 700)
+    window = feed(app, ["a"], values)
+    app.click(card_of(app, "drift").fixes.buttons[0])
+    app.settle()
+    assert window.toolbar.burn_in.value() == pytest.approx(750, abs=150)
+    assert "No problems found" in window.verdict.headline.text()
+
+
+def test_the_button_of_small_steps_tunes_them(app):
+    window = app.open("too-near")
+    app.settle()
+    app.click(card_of(app, "steps-too-small").fixes.buttons[0])
+    app.settle()
+    assert window.setup.sampler.fields["width"].unset.isChecked()
+    assert app.bench.statistics.verdict.status == "no-problems-found"
+
+
+def test_the_table_sorts_filters_selects_and_copies(app):
+    window = feed(app, ["b[1]", "b[2]", "=1+1", "stepsize__"], noise(4) + np.array([1, 3, 2, 0])[:, None])
+    table, header = window.summary.table, window.summary.table.horizontalHeader()
+    assert table.rows.names == ["b[1]", "b[2]", "=1+1"]
+    at = header.rect().center()
+    at.setX(header.sectionViewportPosition(1) + 20)
+    app.click(header.viewport(), at)
+    assert table.rows.names == ["b[1]", "=1+1", "b[2]"]
+    assert [index.row() for index in table.selectionModel().selectedRows()] == [0, 2]
+    for row, keys in (2, Qt.KeyboardModifier.NoModifier), (1, Qt.KeyboardModifier.ControlModifier):
+        app.click(table.viewport(), table.visualRect(table.rows.index(row, 0)).center(), keys)
+    assert app.bench.scene.plotted == ("b[2]", "=1+1")
+    app.key(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+    QApplication.clipboard().clear()
+    assert [line[0] for line in lines] == ["variable", "'=1+1", "b[2]"]
+    assert float(lines[2][1]) == app.bench.statistics.rows["b[2]"].mean
+    app.type(window.summary.filter, "B[*]")
+    assert table.rows.names == ["b[1]", "b[2]"]
+    assert app.bench.scene.plotted == ("b[2]", "=1+1")
+    window.summary.filter.clear()
+    app.click(window.summary.sampler_columns)
+    assert "stepsize__" in table.rows.names
+
+
+def test_doubtful_values_have_a_mark_and_a_reason_and_names_stay_text(app):
+    rows = feed(app, ["<b>x</b>"], noise(1) + np.arange(4)[:, None, None]).summary.table.rows
+    rhat = rows.index(0, rows.columnCount() - 1)
+    assert rhat.data().startswith("! 1.")
+    assert "Over 1.01" in rhat.data(Qt.ItemDataRole.ToolTipRole)
+    assert "&lt;b&gt;" in rows.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
