@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 SOURCES = sorted(path for package in ("samplers", "workbench") for path in (ROOT / package).rglob("*.py"))
 
 # Each part of `samplers` may import only those before it in its line, and the base.
-BASE = ["errors", "resources", "draws", "compiling", "store"]
+BASE = ["errors", "cancelling", "resources", "draws", "compiling", "store"]
 ENGINE = [
     "language",
     "tape",

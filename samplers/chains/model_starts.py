@@ -91,13 +91,20 @@ class ModelStarts:
         assert target.model
         self._target, self._model, self._graph = target, target.model, target.graph.copy()
         self._given, self._spread = self._graph.variables(len(target.names)), self._graph.variables(1)
-        self._terms = joined(term for _, term in self._model.terms)
-        invalid = self._graph.apply(is_invalid, self._terms)
-        self._faults = int(self._graph.totals([len(invalid)], invalid)[0])
-        self._count = tape_for(self._graph, self._faults)
+        self._score = Evaluator(self._graph, target.log_density or 0, target.unknowns)
         self._alone = (
             joined(np.full(free(site).sum(), not site.law.family.constraint) for site in self._model.sampled) > 0
         )
+
+    @cached_property
+    def _faults(self) -> int:
+        """The node that counts the invalid terms."""
+        invalid = self._graph.apply(is_invalid, joined(term for _, term in self._model.terms))
+        return int(self._graph.totals([len(invalid)], invalid)[0])
+
+    @cached_property
+    def _count(self) -> Tape:
+        return tape_for(self._graph, self._faults)
 
     @cached_property
     def _draw(self) -> Tape:
@@ -106,9 +113,9 @@ class ModelStarts:
             _candidates(site, graph, self._spread).reshape(site.rows.shape)[free(site)] for site in self._model.sampled
         )
         values = expand(graph, "ifelse(given == given, given, drawn)", {"given": self._given, "drawn": joined(rows)})
-        forwards = graph.copy()
-        forwards.alias(unknowns, values)
-        return Tape([code_for(forwards, unknowns)])
+        with graph.redefining():
+            graph.alias(unknowns, values)
+            return Tape([code_for(graph, unknowns)])
 
     @cached_property
     def _mend(self) -> Tape:
@@ -139,13 +146,14 @@ class ModelStarts:
         for tape in tapes:
             tape(values, generator)
         values[self._target.unknowns] = np.nan_to_num(values[self._target.unknowns], nan=1.0, posinf=1.0, neginf=1.0)
-        fewest, waited = self._count(values), 0
+        if np.isfinite(self._score(values[self._target.unknowns])):
+            return 0, values
+        count, sweep = self._count, self._mend
+        values = np.append(values, self._graph.values[len(values) : self._graph.size])
+        fewest, waited = count(values), 0
         while fewest and tapes and waited < patience:
-            sweep = self._mend
-            values = np.append(values, self._graph.values[len(values) : self._graph.size])
             sweep(values, generator)
-            count = self._count(values)
-            fewest, waited = min(fewest, count), 0 if count < fewest else waited + 1
+            fewest, waited = (now, 0) if (now := count(values)) < fewest else (fewest, waited + 1)
         return fewest, values
 
     def _find(self, fixed: Floats, generator: Generator) -> Floats:
@@ -163,7 +171,7 @@ class ModelStarts:
     def _around(self, centre: Floats, generator: Generator) -> Floats:
         """Scale the continuous values at random, and draw the discrete ones afresh, as far as the model allows."""
         first = self._find(centre, generator)
-        score = Evaluator(self._graph, self._target.log_density or 0, self._target.unknowns)
+        score = self._score
         lowest = (height := float(score(first))) - max(100 + 10 * len(centre), 3 * abs(height))
         for attempt in range(12):
             noise = 0.5 ** (attempt + 1) * generator.standard_normal(len(centre))

@@ -69,7 +69,7 @@ class Plan:
     def record(self) -> Tape:
         """Derived quantities are worked out only for the iterations that are stored."""
         flow = Flow(self.kernel.graph, self.columns)
-        return Tape([flow.code(np.setdiff1d(flow.nodes, self.kernel.fresh))])
+        return Tape([flow.code(flow.without(self.kernel.fresh))])
 
     @property
     def first(self) -> int:

@@ -24,6 +24,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "verdict": _strict(asdict(summary.verdict)),
         "notes": list(summary.notes),
     }
+    result |= {"dic": _strict(summary.dic)} if summary.dic else {}
     return result | ({"weights": _strict(asdict(summary.weights))} if summary.weights else {})
 
 

@@ -24,6 +24,10 @@ class Summary:
     complete: bool = True  # False while some variables are yet to be done
     running: bool = False  # whether more draws were on their way
 
+    @property
+    def dic(self) -> dict[str, float] | None:
+        return _dic(self.variables)
+
 
 class Summarizer:
     """Works through a snapshot a variable at a time. To abandon it, stop iterating.
@@ -62,7 +66,7 @@ class Summarizer:
         verdict = judge(Evidence(kept, judged, self._assessed, self._running), complete)
         variables = {name: signs.statistics for name, signs in done.items()}
         draws = tuple(map(len, kept.chains))
-        notes = (*kept.notes, *_notes(kept, draws))
+        notes = (*kept.notes, *_notes(kept, draws), *_dic_notes(variables))
         return Summary(variables, draws, verdict, notes, self._assessed, complete, self._running)
 
 
@@ -76,6 +80,19 @@ def summarize(kept: Draws, *, running: bool = False) -> Summary:
     for _ in summarizer.work():
         pass
     return summarizer.summary()
+
+
+def _dic(variables: Mapping[str, Statistics]) -> dict[str, float] | None:
+    """With half the variance of the deviance as the penalty (Gelman et al. 2004), which needs no point estimate."""
+    deviance = variables.get("deviance")
+    if deviance is None or not np.isfinite(deviance.sd):
+        return None
+    return {"mean_deviance": deviance.mean, "pd": deviance.sd**2 / 2, "dic": deviance.mean + deviance.sd**2 / 2}
+
+
+def _dic_notes(variables: Mapping[str, Statistics]) -> Iterator[str]:
+    if dic := _dic(variables):
+        yield "DIC {dic:.1f}: the mean deviance {mean_deviance:.1f}, plus pD {pd:.1f}, half its variance.".format(**dic)
 
 
 def _notes(kept: Draws, draws: tuple[int, ...]) -> Iterator[str]:

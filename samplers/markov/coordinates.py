@@ -142,4 +142,4 @@ class Coordinates:
         """Within the view: the instructions for the nodes that stay as they are while `u` moves, and for the others."""
         flow = Flow(self._graph, roots)
         moving = flow.descendants(self.u)
-        return flow.code(np.setdiff1d(flow.nodes, moving)), flow.code(moving)
+        return flow.code(flow.without(moving)), flow.code(moving)

@@ -48,7 +48,9 @@ class Flights:
             Flow(graph, joined([roots, *means])).settle()
             fuse(graph, roots, whole=[root])
             before, during = coordinates.codes(roots)
-            self._history = History(graph, joined([coordinates.u, slopes, *means]), int(np.clip(1e6 // size, 20, 200)))
+            self._history = History(
+                graph, joined([coordinates.u, slopes, *means]), int(np.clip(1.2e5 // size, 20, 200))
+            )
             leap = Tape([during, *([code_for(graph, coordinates.x), self.path.code] if self.path else [])], root)
             transition = no_u_turn(
                 coordinates.block, leap, Table(slopes), *blocks, graph.block(np.zeros((WORK_ROWS, size))), self.flight

@@ -115,6 +115,11 @@ class Run:
         values = next((walker.latest for walker in self.walkers if walker.number == number), None)
         return None if values is None or not self.plan.kernel.explain else self.plan.kernel.explain(values, shown)
 
+    def updates(self) -> list[tuple[str, str, str]]:
+        """For a model: (nodes, their update, why). Chains choose in burn-in, so each may add rows of its own."""
+        rows = (row for walker in self.walkers[:8] for row in self.plan.kernel.updates(walker.values))
+        return list({row[:2]: row for row in rows}.values())
+
     @property
     def scouting_objection(self) -> str | None:
         return "Only Markov chains can miss a mode." if self.method.independent else scouts.objection(self.target)

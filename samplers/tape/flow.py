@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from samplers.cancelling import checkpoint
 from samplers.compiling import compiled
 from samplers.tape.graph import CONSTANT, VARIABLE, Graph, Mask, Nodes
 from samplers.tape.machine import Code, Tape
@@ -44,9 +45,16 @@ def _levels(level: Nodes, waiting: Nodes, ready: Nodes, end: int, start: Nodes, 
         at += 1
 
 
+def distinct(nodes: Any) -> Nodes:
+    """Sorted. On a million nodes `np.unique`, which hashes, takes ten times as long."""
+    ordered = np.sort(np.asarray(nodes, np.int32), axis=None)
+    return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
 def reach(seeds: Any, links: Links, within: Mask) -> Nodes:
     """Those of the seeds that are `within`, and all that they lead to without leaving it."""
-    seeds = np.unique(seeds).astype(np.int32)
+    checkpoint()
+    seeds = distinct(seeds)
     seeds = seeds[within[seeds]]
     found, unseen = np.empty(len(within), np.int32), within.copy()
     found[: len(seeds)], unseen[seeds] = seeds, False
@@ -88,6 +96,9 @@ class Flow:
         _levels(level, waiting, np.resize(sources, len(self.nodes)), len(sources), *self.users)
         level[self.live & (waiting > 0)] = -1
         return level
+
+    def without(self, nodes: Nodes) -> Nodes:
+        return self.nodes[~self.mask(nodes)[self.nodes]]
 
     def descendants(self, nodes: Any, within: Mask | None = None) -> Nodes:
         return reach(nodes, self.users, self.live if within is None else within)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from samplers.tape import arithmetic, arrays
-from samplers.tape.flow import Links, ancestors, reach
+from samplers.tape.flow import Links, ancestors, distinct, reach
 from samplers.tape.graph import LINEAR, ONE, Graph, Mask, Nodes, linear
 
 _SHORT = 3  # a sum of this many terms is cheaper to repeat in each of its users than to work out apart
@@ -34,13 +34,13 @@ def fuse(graph: Graph, roots: Any, whole: Any = None) -> None:
     free = live[~_feeds_a_step(graph, live)[live]]
     _factors_to_sums(graph, free)
     sums = np.sort(free[graph.kind[free] == LINEAR])
-    others = np.setdiff1d(live, sums, assume_unique=True)
+    others = live[~_mask(sums, graph.size)[live]]
     wanted = np.zeros(graph.size, bool)
     wanted[graph.inputs[graph.edges(others)]] = wanted[np.ravel(roots)] = True
 
     terms = _as_matrix(graph, sums)
     is_sum = _mask(sums, graph.size)
-    terms = _multiplied_out(terms, np.unique(roots if whole is None else whole), is_sum)
+    terms = _multiplied_out(terms, distinct(roots if whole is None else whole), is_sum)
     is_sum = _mask(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
     terms = _diagonal(is_sum) @ terms
     for _ in range(_ROUNDS):

@@ -1,6 +1,7 @@
 """The graph from which tapes are cut. A node is a slot, and the graph is built a whole plate of nodes at a time."""
 
 import copy
+import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from samplers.cancelling import checkpoint
 from samplers.draws import Floats
 from samplers.errors import InputError
 from samplers.tape.machine import Code, Operation, Record, Reference, Tally, Tape, Terms, Values, Words, address_words
@@ -54,6 +56,10 @@ def distinct_rows(table: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.int
     return first[order], np.argsort(order)[which]
 
 
+def _digest(array: NDArray[Any]) -> tuple[tuple[int, ...], bytes]:
+    return array.shape, hashlib.sha1(array.tobytes(), usedforsecurity=False).digest()
+
+
 def _with_room(array: NDArray[Any], size: int) -> NDArray[Any]:
     if size <= len(array):
         return array
@@ -81,10 +87,17 @@ class Graph:
 
     def copy(self) -> "Graph":
         twin = copy.copy(self)
-        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        for name, value in vars(self).items():
+            in_use = self._used if name in ("inputs", "weights") else self.size
+            setattr(
+                twin,
+                name,
+                _with_room(value[:in_use], 2 * in_use + 1) if isinstance(value, np.ndarray) else copy.copy(value),
+            )
         return twin
 
     def _new(self, kind: int, count: int) -> Nodes:
+        checkpoint()
         first, size = self.size, self.size + count
         if size > MAX_NODES:
             raise InputError(f"This needs more than the limit of {MAX_NODES:,} values and operations.")
@@ -95,13 +108,16 @@ class Graph:
         return np.arange(first, size, dtype=np.int32)
 
     def kind_of(self, operation: Operation) -> int:
-        if operation not in self.operations:
-            self.operations.append(operation)
-        return LINEAR + self.operations.index(operation)
+        """-1 if no node has been made with it."""
+        return LINEAR + self.operations.index(operation) if operation in self.operations else -1
+
+    def _enrolled(self, operation: Operation) -> int:
+        self.operations += [operation] * (operation not in self.operations)
+        return self.kind_of(operation)
 
     def constants(self, values: Any) -> Nodes:
         distinct, which = np.unique(np.asarray(values, np.float64), return_inverse=True)
-        key = distinct.tobytes()
+        key = _digest(distinct)
         if key not in self._made:
             self._made[key] = self._new(CONSTANT, len(distinct))
             self.values[self._made[key]] = distinct
@@ -186,19 +202,20 @@ class Graph:
     def _make(self, kind: int, table: Nodes, weights: Floats | None = None) -> Nodes:
         """One node for each row of inputs."""
         rows = table if weights is None else np.hstack([table, np.ascontiguousarray(weights).view(np.int32)])
-        key = (kind, rows.shape, rows.tobytes())
+        key = (kind, _digest(rows))
         if key not in self._made:
             first, which = distinct_rows(rows)
             nodes = self._new(kind, len(first))
             self.define(nodes, kind, table.shape[1], table[first], 1.0 if weights is None else weights[first])
             self.fold(nodes)
+            self._used -= table[first].size * bool(self.is_constant(nodes).all())
             self._made[key] = nodes[which]
         return self._made[key].copy()
 
     def apply(self, operation: Operation, *arguments: Any) -> Nodes:
         """The operation's result, element by element. Each random draw is a node of its own."""
         table = np.stack(np.broadcast_arrays(*arguments), axis=-1, dtype=np.int32)
-        rows, kind = table.reshape(-1, len(arguments)), self.kind_of(operation)
+        rows, kind = table.reshape(-1, len(arguments)), self._enrolled(operation)
         if not operation.random:
             return self._make(kind, rows).reshape(table.shape[:-1])
         nodes = self._new(kind, len(rows))
@@ -210,7 +227,10 @@ class Graph:
         terms, weights = np.broadcast_arrays(terms, np.asarray(weights, np.float64))
         shape = (math.prod(terms.shape[:-1]), terms.shape[-1])
         table = np.where(weights == 0, ZERO, terms).astype(np.int32).reshape(shape)
-        return self._make(LINEAR, table, weights.reshape(shape)).reshape(terms.shape[:-1])
+        needed = ~(self.is_constant(table) & (self.values[table] == 0)).all(axis=0)
+        table, weights = table[:, needed], weights.reshape(shape)[:, needed]
+        copies = table.shape[1] == 1 and (weights == 1).all()
+        return (table if copies else self._make(LINEAR, table, weights)).reshape(terms.shape[:-1])
 
     def add(self, terms: Sequence[Any], weights: Any = 1.0) -> Nodes:
         return self.total(np.stack(np.broadcast_arrays(*terms), axis=-1), weights)
@@ -224,7 +244,7 @@ class Graph:
 
     def pack(self, arrays: Nodes) -> Nodes:
         """The head of a block that holds a copy of each array, for arrays shaped (count, rows[, columns])."""
-        key = (arrays.shape, arrays.tobytes())
+        key = (PASSIVE, _digest(arrays))
         if key not in self._made:
             table = arrays.reshape(len(arrays), -1)
             first, which = distinct_rows(table)
@@ -240,12 +260,12 @@ class Graph:
     def apply_block(self, operation: Operation, shape: tuple[int, ...], *arguments: Any) -> Nodes:
         """Like `apply`, for an operation that fills its first operand, a block of this shape."""
         table = np.stack(np.broadcast_arrays(*arguments), axis=-1, dtype=np.int32)
-        key = (operation, shape, table.tobytes())
+        key = (operation, shape, _digest(table))
         if operation.random or key not in self._made:
             first, which = (np.arange(len(table)),) * 2 if operation.random else distinct_rows(table)
             heads = self.blocks(len(first), *shape)
             elements = self.elements(heads)
-            self.define(heads, self.kind_of(operation), len(arguments), table[first])
+            self.define(heads, self._enrolled(operation), len(arguments), table[first])
             self.define(elements.ravel(), PASSIVE, 1, np.repeat(heads, elements.shape[1]))
             if not operation.random:
                 self.fold(heads)

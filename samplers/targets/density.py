@@ -67,7 +67,7 @@ class Evaluator:
 
     def __call__(self, points: Floats, values: Floats | None = None) -> Floats:
         """`values`, if given, is worked in, so that the caller can see the last point's other nodes."""
-        rows = np.array(points, np.float64, order="C").reshape(-1, len(self._inputs))
+        rows = np.array(points, np.float64, order="C").reshape(math.prod(np.shape(points)[:-1]), len(self._inputs))
         results = np.empty(len(rows))
         _evaluate(self._tape.address, self.values() if values is None else values, self._inputs, rows, results)
         return results.reshape(np.shape(points)[:-1])

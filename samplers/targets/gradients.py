@@ -110,7 +110,7 @@ def _difference(graph: Graph, operation: Operation, inputs: Nodes, position: int
 
 def rough(flow: Flow, allowed: Nodes | None = None) -> Mask:
     """The nodes in which the flow's roots jump, or have no gradient here, and all that those are worked out from."""
-    graph, nodes = flow.graph, flow.nodes if allowed is None else np.setdiff1d(flow.nodes, allowed)
+    graph, nodes = flow.graph, flow.nodes if allowed is None else flow.without(allowed)
     steps = nodes[np.isin(graph.kind[nodes], [graph.kind_of(operation) for operation in STEPS])]
     picks, guards = (nodes[graph.made_by(nodes, operation)] for operation in (arrays.pick, ops.within))
     others = nodes[(graph.kind[nodes] > LINEAR) & ~graph.made_by(nodes, arrays.pick)]

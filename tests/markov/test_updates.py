@@ -83,7 +83,7 @@ def features(draws):
 
 def worst_z(case, monkeypatch, plant=lambda target: None):
     wanted, plan, model = CASES[case]
-    judge = trials.Trials._judge
+    judge, worth = trials.Trials._judge, trials.Trials._is_worth_trying
 
     def prefer(self, tried, following, values):
         judge(self, tried, following, values)
@@ -92,6 +92,7 @@ def worst_z(case, monkeypatch, plant=lambda target: None):
             values[self._sweeps.periods] = 1e15
 
     monkeypatch.setattr(trials.Trials, "_judge", prefer)
+    monkeypatch.setattr(trials.Trials, "_is_worth_trying", lambda *arguments: worth(*arguments) or True)
     target = Source(model=model + "\nzero <- 0; zero ~ dloglik(1e-300 * sum(floor(y)))").target()
     monitor = tuple({name.partition("[")[0]: None for name in target.names})
     plant(target)

@@ -102,6 +102,9 @@ def run(saved: Path | None, allow_python: bool, gui: bool, scout: bool, **option
     heading = f"{run.method.title}, seed {project.settings.seed}, burn-in {burn_in:,}."
     if any(rate not in (None, 1) for rate in rates):
         heading += f" Acceptance: {', '.join('none' if rate is None else f'{rate:.1%}' for rate in rates)}."
+    if updates := run.updates():
+        facts["updates"] = [dict(zip(("nodes", "update", "why"), row, strict=True)) for row in updates]
+        heading += "".join(f"\n  {nodes}: {update}, because {why}" for nodes, update, why in updates[:30])
     status = output.show(summary, heading, facts)
     for problem in problems:
         click.echo(problem, err=True)

@@ -39,7 +39,7 @@ def smooth_unknowns(target: Target) -> Nodes:
     assert target.model
     singles = joined(site.rows[free(site)] for site in target.model.sampled if not site.law.family.constraint)
     singles = np.intersect1d(singles, target.unknowns[~target.whole])
-    return singles[~rough(Flow(target.graph.copy(), joined([[target.log_density], singles])))[singles]]
+    return singles[~rough(Flow(target.graph, joined([[target.log_density], singles])))[singles]]
 
 
 class Sweeps:
@@ -77,9 +77,7 @@ class Sweeps:
             self.graph, joined(nodes for each in self.updates for nodes in (each.needs, each.leaves, each.moves))
         )
         self.codes = {number: sweep_code(flow, plan) for number, plan in self.plans.items()}
-        self.refresh = Tape(
-            [flow.code(np.setdiff1d(flow.nodes, flow.descendants(flow.nodes[self.graph.is_random(flow.nodes)])))]
-        )
+        self.refresh = Tape([flow.code(flow.without(flow.descendants(flow.nodes[self.graph.is_random(flow.nodes)])))])
         self._add_backups()
 
     def _add_backups(self) -> None:

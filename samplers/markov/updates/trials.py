@@ -53,7 +53,7 @@ def least_effective_draws(rows: Floats) -> float:
 class Trials:
     def __init__(self, sweeps: Sweeps, watched: Nodes, burn_in: int) -> None:
         self._sweeps, graph, plans, flights = sweeps, sweeps.graph, sweeps.plans, sweeps.flights
-        self.choice = int(graph.records(Choice, plan=max(plans.keys() & {PLAIN, RESCALED}, default=NUTS))[0])
+        self.choice = int(graph.records(Choice, plan=min(plans))[0])
         self._scores = graph.variables(8).reshape(2, 4)  # effective draws of each plan: for its work, and for a sweep
         length = min(burn_in, _LONGEST) if len(plans) > 1 else burn_in
         self._history = History(graph, watched, length // 3 + 1 if len(plans) > 1 else 1)
@@ -161,4 +161,4 @@ class Trials:
             return self.plan(values) == NUTS and independence.fit_to(values, *flights.window(values))
         if plan == NUTS and flights and not independence:  # it needs a dozen leaps or so for an effective draw
             return bool(12 * flights.leap_work * values[self._scores[0]].max() < 1)
-        return True
+        return plan != RESCALED or bool(values[self._scores[1, PLAIN]] < 0.2)

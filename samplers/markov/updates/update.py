@@ -9,7 +9,7 @@ import numpy as np
 from samplers.markov.coordinates import box_of, terms_of
 from samplers.markov.tuning import Scales
 from samplers.tape.blankets import Blankets
-from samplers.tape.flow import Flow, ancestors
+from samplers.tape.flow import Flow, ancestors, distinct
 from samplers.tape.graph import LINEAR, Graph, Mask, Nodes, runs
 from samplers.tape.machine import Code, Reference
 from samplers.targets.bugs.roles import free, joined
@@ -56,8 +56,9 @@ class Joint:
         members = owners, nodes = self.blankets.members(seeds)
         inputs, readers = self.graph.inputs[self.graph.edges(nodes)], np.repeat(owners, self.graph.count[nodes])
         size = np.int64(self.graph.size)
-        outside = ~np.isin(readers * size + inputs, owners * size + nodes)
-        return self.blankets.tapes(seeds, members=members), np.unique(inputs[outside]), np.unique(nodes)
+        covered, read = np.sort(owners * size + nodes), readers * size + inputs
+        outside = covered.take(np.searchsorted(covered, read), mode="clip") != read
+        return self.blankets.tapes(seeds, members=members), distinct(inputs[outside]), distinct(nodes)
 
     @cached_property
     def singles(self) -> Nodes:
@@ -68,7 +69,7 @@ class Joint:
 def _split_long_sums(graph: Graph, target: Target) -> None:
     """Make trees of the sums over many discrete unknowns, so that changing one of them does not add them all up."""
     flow = Flow(graph, [target.log_density])
-    nodes = np.setdiff1d(flow.descendants(target.unknowns[target.whole]), [target.log_density or 0])
+    nodes = flow.descendants(target.unknowns[target.whole], flow.live & ~flow.mask([target.log_density]))
     while len(nodes := nodes[(graph.kind[nodes] == LINEAR) & (graph.count[nodes] > 2 * _BRANCHES)]):
         counts, edges = -(-graph.count[nodes] // _BRANCHES), graph.edges(nodes)
         sizes = np.minimum(np.repeat(graph.count[nodes], counts) - _BRANCHES * runs(0 * counts, counts), _BRANCHES)
