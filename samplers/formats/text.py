@@ -36,7 +36,8 @@ def recognise(content: bytes, path: str | Path) -> "CharsetMatch":
     """`str()` of the result is the text, and `.encoding` names its codec."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)  # it is never UTF-8 by chance
     if match is None:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as plain UTF-8 text.")
     return match

@@ -6,6 +6,7 @@ from contextlib import redirect_stdout, suppress
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
+from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -104,7 +105,11 @@ def run(saved: Path | None, allow_python: bool, gui: bool, scout: bool, **option
         heading += f" Acceptance: {', '.join('none' if rate is None else f'{rate:.1%}' for rate in rates)}."
     if updates := run.updates():
         facts["updates"] = [dict(zip(("nodes", "update", "why"), row, strict=True)) for row in updates]
-        heading += "".join(f"\n  {nodes}: {update}, because {why}" for nodes, update, why in updates[:30])
+        for update, why in {row[1]: row[2] for row in updates}.items():
+            nodes = shorten(", ".join(row[0] for row in updates if row[1] == update), 60, placeholder=" ...")
+            heading += "\n" + fill(
+                f"{nodes}: {update}, because {why}.", 100, initial_indent="  ", subsequent_indent="    "
+            )
     status = output.show(summary, heading, facts)
     for problem in problems:
         click.echo(problem, err=True)
