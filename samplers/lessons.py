@@ -1,7 +1,7 @@
 """A lesson's exact answers, for as long as they hold. They are only ever shown beside the estimates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,6 +43,17 @@ def exact_answers(original: Project, current: Project) -> dict[str, Exact]:
         return {name: _exact(formulas, numbers, same_sampler) for name, formulas in original.lesson.exact.items()}
     except InputError:
         return {}
+
+
+def with_true_lesson(original: Project, current: Project) -> Project:
+    """For saving: without the exact answers that no longer hold, which would be believed when it is opened again."""
+    exact = {
+        name: {
+            key: text for key, text in original.lesson.exact[name].items() if answer.by_lag or key != "autocorrelation"
+        }
+        for name, answer in exact_answers(original, current).items()
+    }
+    return replace(current, lesson=replace(current.lesson, exact=exact))
 
 
 def _options(project: Project) -> dict[str, float]:

@@ -87,7 +87,7 @@ class Scatter(Plotter):
             marks += [
                 Line(ring[:, 0], ring[:, 1], request.theme.text, 0.38) for rings in truth.levels for ring in rings
             ]
-        divergent = self._divergences(request, thinned)
+        divergent = [] if followed else self._divergences(request, thinned)
         marks += _highlighted(request) + divergent + self._paths(request, total, followed) + missed_points(request)
         marks += step_marks(followed, request.theme) if followed else []
         backdrop = self._regions.get((truth, request.theme), partial(_regions, truth, request.theme.muted))

@@ -33,15 +33,15 @@ _CURVE = 400  # points
 def step_marks(followed: Followed, theme: Theme) -> list[Mark]:
     """Shapes lie beneath the moves, and the labels above all."""
     own = theme.chain_colour(followed.number)
-    colours = {"kept": own, "rejected": theme.error, "guide": theme.muted}
-    ordered = sorted(followed.step.marks, key=lambda each: each.shape == "arrow")
+    colours = {"kept": own, "rejected": theme.error, "guide": blend(theme.muted, theme.text, 0.5)}
+    ordered = sorted((each for each in followed.step.marks if len(each.x)), key=lambda each: each.shape == "arrow")
     marks: list[Mark] = []
-    for each in (each for each in ordered if len(each.x)):
+    for each in ordered:
         colour = own if each.shape in ("profile", "region") else colours[each.role]
         if each.shape == "arrow" and each.role != "rejected":  # it must stand out from the chain's own draws
             colour = blend(colour, theme.text, 0.45)
         marks += _marks(each, colour)
-    labels = {each.label: _label(each, theme.text) for each in ordered if each.label and len(each.x)}
+    labels = {each.label: _label(each, theme.text) for each in ordered if each.label and each.shape != "points"}
     return [*marks, Labels(tuple(labels.values()))]
 
 
@@ -51,7 +51,7 @@ def _marks(mark: steps.Mark, colour: str) -> list[Mark]:
         case "arrow":
             return [Dots(x[:1], y[:1], colour, size=7), Arrow((x[0], y[0]), (x[-1], y[-1]), colour, refused)]
         case "line":
-            return [Line(x, y, colour, 0.75, 1.5, smooth=True)]
+            return [Line(x, y, colour, 0.85, 1.7, smooth=True)]
         case "region":
             outline = Line(np.append(x, x[0]), np.append(y, y[0]), colour, 0.9, 1.4, smooth=True)
             return [Region([np.column_stack([x, y])], colour, 0.14), outline]
@@ -59,6 +59,8 @@ def _marks(mark: steps.Mark, colour: str) -> list[Mark]:
             return [_profile(mark, colour)]
     if len(x) == 1 and mark.sizes is not None:  # the latest
         return [Dots(x, y, colour, size=14, shape="head")]
+    if mark.role == "guide" and mark.sizes is not None:
+        return [Dots(x, y, colour, 0.75, 6 + 9 * np.sqrt(mark.sizes), shape="head")]
     sizes = 5.5 if mark.sizes is None else np.maximum(13 * np.sqrt(mark.sizes), 2)
     opacity = 0.55 if refused else 0.75 if mark.sizes is None and mark.role == "kept" else 0.4
     return [Dots(x, y, colour, opacity, sizes, shape="cross" if refused else "dot")]
@@ -73,11 +75,11 @@ def _profile(mark: steps.Mark, colour: str) -> Profile:
 
 
 def _label(mark: steps.Mark, colour: str) -> Label:
-    """At the mark's far end; and behind a profile, so that it hides none of it."""
+    """At the mark's far end. Two profiles that cross have theirs on their own flanks, away from each other."""
     x, y, corner = mark.x, mark.y, (1, -1)
     if mark.shape == "profile" and mark.sizes is not None:
-        at = np.flatnonzero(mark.sizes >= 0.1 * mark.sizes.max()).max(initial=0)
-        corner = (-1, -1) if np.ptp(y) else (1, 1) if y.any() else corner
+        raised = np.flatnonzero(mark.sizes >= 0.1 * mark.sizes.max())
+        at, corner = (raised[0], (1, 1) if np.ptp(y) else (-1, -1)) if y.any() else (raised[-1], corner)
     else:
         at = np.argmax(x / (np.ptp(x) or 1) + y / (np.ptp(y) or 1)) if mark.shape == "region" else -1
     return Label(x[at], y[at], mark.label, colour, corner)
@@ -90,6 +92,8 @@ def step_keys(followed: Followed, theme: Theme) -> list[Key]:
         return [Key("dot", "kept", own), Key("cross", "thrown away", theme.error)]
     weighted = any(mark.role == "kept" and mark.sizes is not None and len(mark.x) > 1 for mark in points)
     keys = [Key("dot", f"chain {followed.number}{', by weight' * weighted}", own)]
+    keys += [Key("dot", mark.label, theme.text) for mark in points if mark.label]
+    keys += [Key("dashes", "level", own)] * any(mark.level is not None for mark in marks)
     return keys + [Key("cross", "rejected", theme.error)] * any(mark.role == "rejected" for mark in marks)
 
 

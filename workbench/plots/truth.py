@@ -38,7 +38,7 @@ class Oracle(Generic[Answer]):
 
     def __init__(self, work: Callable[..., Answer | None]) -> None:
         self._work = work
-        self._worker: Background[tuple[Hashable, object, Answer | None]] = Background("plot truth")
+        self._worker: Background[tuple[Hashable, object, Answer | None]] = Background("plot truth", 10)
         self._known: dict[Hashable, tuple[object, Answer | None]] = {}
         self._waiting: set[Hashable] = set()
 
