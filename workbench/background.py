@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
 
+from samplers.running.workers import give_way
+
 Answer = TypeVar("Answer")
 
 
@@ -13,8 +15,8 @@ class Background(Generic[Answer]):
     A caller that asks anew in every frame would never get an answer, so it should wait until `busy` is false.
     """
 
-    def __init__(self, name: str = "background") -> None:
-        self._thread = ThreadPoolExecutor(1, name)
+    def __init__(self, name: str = "background", niceness: int = 4) -> None:
+        self._thread = ThreadPoolExecutor(1, name, give_way, (niceness,))
         self._latest: Future[Answer] | None = None
         self._closed = False
 

@@ -28,6 +28,13 @@ def cores() -> int:
     return len(psutil.Process().cpu_affinity()) if hasattr(psutil.Process, "cpu_affinity") else os.cpu_count() or 1
 
 
+def give_way(niceness: int) -> None:
+    """Lower the calling thread's priority, so that a window's thread gets a core when it needs one."""
+    if sys.platform == "linux":  # elsewhere this would lower the whole process
+        with suppress(OSError):
+            os.nice(niceness)
+
+
 class Workers:
     """They start paused. Nothing here affects the draws, only when they are made."""
 
@@ -98,9 +105,7 @@ class Workers:
         return turn.walker.iteration < self._end and not turn.walker.error
 
     def _work(self) -> None:
-        if sys.platform == "linux":  # elsewhere this would lower the whole process
-            with suppress(OSError):
-                os.nice(10)
+        give_way(10)
         while turn := self._next():
             sweeps, began = self._spend(turn), time.perf_counter()
             try:

@@ -55,13 +55,14 @@ def watched(window, steps):
     """A frame is one tick and the painting that it causes. Lateness is how far a tick is behind its time."""
     from PySide6.QtCore import QEvent
 
-    frames, late, interval = [], [], window.timer.interval() / 1000
+    frames, work, late, interval = [], [], [], window.timer.interval() / 1000
 
     def tick():
-        began = time.perf_counter()
+        began, spent = time.perf_counter(), time.thread_time()
         window.bench.tick()
         window.event(QEvent(QEvent.Type.UpdateRequest))
         frames.append(time.perf_counter() - began)
+        work.append(time.thread_time() - spent)
 
     window.timer.timeout.disconnect()
     window.timer.timeout.connect(tick)
@@ -71,6 +72,7 @@ def watched(window, steps):
         late.append(max(0, time.perf_counter() - last - interval))
         last = time.perf_counter()
     spread("frame", frames)
+    spread("frame, CPU time alone", work)
     spread("lateness", late)
 
 
@@ -96,15 +98,12 @@ def frames(window):
         peak[0] = max(peak[0], process.memory_info().rss)
         return not window.bench.growing
 
-    def whole_run():
-        began = time.monotonic()
-        yield from load(window, source, sampler="metropolis", draws=10_000_000)
-        yield from until(finished)
-        print(f"  4 x 10,000,000 draws in {time.monotonic() - began:.1f} s")
-        yield from until(lambda: finished() and window.bench.settled)
-        print(f"  final summary after {time.monotonic() - began:.1f} s")
-
-    yield from watched(window, whole_run())
+    began = time.monotonic()
+    yield from load(window, source, sampler="metropolis", draws=10_000_000)
+    yield from watched(window, until(finished))
+    print(f"  ... while 4 x 10,000,000 draws were made, until {time.monotonic() - began:.1f} s")
+    yield from watched(window, until(lambda: finished() and window.bench.settled))
+    print(f"  ... while they were summarized, until {time.monotonic() - began:.1f} s")
     raw = sum(chain.values.nbytes for chain in window.bench.draws.chains)
     print(f"  MB: idle {idle / 1e6:.0f}, raw draws {raw / 1e6:.0f}, peak beyond idle {(peak[0] - idle) / 1e6:.0f}")
 

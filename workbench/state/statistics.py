@@ -28,7 +28,7 @@ class LiveSummary:
         self.summary: Summary | None = None  # the latest, perhaps of only some variables
         self.rows: Mapping[str, Statistics] = {}  # the latest of each variable
         self.verdict: Verdict | None = None
-        self._worker: Background[Summary] = Background("statistics")
+        self._worker: Background[Summary] = Background("statistics", 10)
         self._summarizer: Summarizer | None = None
         self._steadier = Steadier()
         self._subject: object = None  # which chains, and how they are sliced
