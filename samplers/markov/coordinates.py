@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -100,7 +100,8 @@ class Coordinates:
         self, graph: Graph, target: Target, x: Nodes, rescaled: Sequence[Site] = (), share: float | None = 0.5
     ) -> None:
         self._graph, self._target, self.x = graph, target, x
-        self.rescaled = [part for site in rescaled for part in site.split(np.isin(site.x, x))[0]]
+        parts = (part for site in rescaled for part in site.split(np.isin(site.x, x))[0])
+        self.rescaled = [replace(part, law=part.law.on(graph)) for part in parts]
         self.block, self.shares = graph.block(np.zeros(len(x))), np.full(len(self.rescaled), ONE, np.int32)
         if share is not None:
             self.shares = graph.variables(len(self.rescaled), share)
@@ -115,7 +116,7 @@ class Coordinates:
         ]
         order = np.argsort(x)
         for site, c in zip(self.rescaled, self.shares, strict=True):
-            known = site.law.on(graph).parameters | {"c": c}
+            known = site.law.parameters | {"c": c}
             self._maps.append((_RESCALE, order[np.searchsorted(x[order], site.x)], known))
         inverse = self._mapped(1)
         self.enter: list[Code] = [code_for(graph, inverse), put(self.u, inverse)]

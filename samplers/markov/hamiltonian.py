@@ -5,12 +5,12 @@ happens in whitened coordinates z, with u = origin + scales * (I + axes' diag(st
 """
 
 import math
-from functools import partial
 
 from numpy.random import Generator
 
 from samplers.tape.arithmetic import log_add_exp
-from samplers.tape.calling import helper, run
+from samplers.tape.arrays import add, copy, dot
+from samplers.tape.calling import run, wide_helper
 from samplers.tape.machine import Ints, Matrix, Record, Tally, Tape, Values, Vector, costing
 
 MAX_DEPTH = 10
@@ -21,8 +21,6 @@ _ORIGIN, _SPARE, _CHOSEN, _CANDIDATE, _SUM, _PART_SUM, _ENDS = range(7)
 _MARKS = _ENDS + 6
 _MARK_SUMS = _MARKS + MAX_DEPTH
 WORK_ROWS = _MARK_SUMS + MAX_DEPTH
-
-wide = partial(helper, wide=True)
 
 
 class Flight(Record):
@@ -38,33 +36,13 @@ class Flight(Record):
     error: float
 
 
-@wide
-def dot(a: Vector, b: Vector) -> float:
-    total = 0.0
-    for k in range(len(a)):
-        total += a[k] * b[k]
-    return total
-
-
-@wide
-def add(to: Vector, factor: float, a: Vector) -> None:
-    for k in range(len(to)):
-        to[k] += factor * a[k]
-
-
-@wide
-def copy(to: Vector, a: Vector) -> None:
-    for k in range(len(to)):
-        to[k] = a[k]
-
-
-@wide
+@wide_helper
 def _stretch(x: Vector, axes: Matrix, stretches: Vector, rank: int) -> None:
     for r in range(rank):
         add(x, stretches[r] * dot(axes[r], x), axes[r])
 
 
-@wide
+@wide_helper
 def _has_turned(first: Vector, last: Vector, total: Vector, before: Vector, share: float) -> bool:
     """Whether the stretch whose momenta sum to `total - share * before` has begun to double back at either end."""
     at_first = at_last = 0.0

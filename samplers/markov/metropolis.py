@@ -1,7 +1,8 @@
 """Metropolis-Hastings (Metropolis et al. 1953; Hastings 1970)."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -96,60 +97,62 @@ class Updates:
 
 
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
-    graph = target.graph.copy()
+    graph, size = target.graph.copy(), len(target.names)
     density, current = Watcher(graph, target), graph.records(Cell)
     kernel = partial(Kernel, graph, begin=Tape([density.code, put(current, density.node)]), witness=density.witness)
     updates_for = partial(Updates, graph, target, density=density.tape, current=current)
-    singles = np.arange(len(target.names), dtype=np.int32)[:, None]
-    groups = singles if options["update"] == "each" else singles.T
+    groups = np.arange(size, dtype=np.int32).reshape((size, 1) if options["update"] == "each" else (1, size))
+    normal = options["proposal"] == "normal"
 
     if options["proposal"] not in PROPOSAL.choices:
         if options["width"] is not None:
             raise InputError("width has no effect on a typed proposal. Write the step size into the statement.")
         updates = updates_for(typed := TypedProposal(graph, target, groups, options["proposal"]))
         return kernel(Tape(updates.code), failure=typed.failure, explain=updates.explain)
+    if options["width"] is not None:
+        updates = updates_for(RandomWalk(graph, target, groups, normal, options["width"]))
+        return kernel(Tape(updates.code), band=BAND, explain=updates.explain)
 
-    normal, tunes = options["proposal"] == "normal", options["width"] is None
-    shape = Shape(graph, target.position) if tunes and groups.shape[1] > 1 else None
-    updates = first_updates = updates_for(walk := RandomWalk(graph, target, groups, normal, options["width"], shape))
-    scales = Scales(graph, walk.widths, updates.errors)
-    state = {"widths": scales.state}
-    phases: list[Phase] = []
-    if shape:  # find each variable's scale by itself, and only then move them together
-        first_updates = updates_for(single_walk := RandomWalk(graph, target, singles, normal))
-        single_scales = Scales(graph, single_walk.widths, first_updates.errors)
-        state |= {"shape": shape.state, "single widths": single_scales.state}
+    # Each variable's scale is found by itself first. The gain stays high while the chain finds the mass.
+    updates = updates_for(walk := RandomWalk(graph, target, groups.reshape(size, 1), normal))
+    scales, share = Scales(graph, walk.widths, updates.errors), 0.4 if len(groups) == size else 0.25
+    phases = (
+        Phase(int(0.6 * share * burn_in), Tape([*updates.code, scales.code(0.5)])),
+        Phase(int(share * burn_in), Tape([*updates.code, scales.code(0.1)]), scales.restart),
+        Phase(burn_in, Tape([*updates.code, scales.code()])),
+    )
+    singly = kernel(
+        Tape(updates.code), tuning=phases, state={"widths": scales.state}, band=BAND, explain=updates.explain
+    )
+    if len(groups) == size:
+        return singly
+    shape = Shape(graph, target.position)
+    together = RandomWalk(graph, target, groups, normal, shape=shape)
+    return _together(singly, walk, updates_for(together), together, shape)
 
-        def begin_blocks(values: Floats) -> None:
-            shape.assume(values, values[single_walk.widths] / single_walk.usual_width)
 
-        def refit(values: Floats) -> None:
-            if shape.refit(values, efficiency=0.7 / len(singles)):
-                values[walk.widths] = walk.usual_width
-            scales.restart(values)
+def _together(singly: Kernel, first: RandomWalk, updates: Updates, walk: RandomWalk, shape: Shape) -> Kernel:
+    """The kernel that takes over to move all the variables at once, in a shape that it learns."""
+    scales, (rough, last, whole) = Scales(singly.graph, walk.widths, updates.errors), singly.tuning
 
-        phases += _scale_phases(first_updates, single_scales, int(0.15 * burn_in), int(0.25 * burn_in), begin_blocks)
-        learning = Tape([*updates.code, scales.code(0.05), shape.code])
-        phases += [Phase(end, learning, refit) for end in windows(phases[-1].until, int(0.75 * burn_in))]
-    elif tunes:
-        phases += _scale_phases(updates, scales, int(0.2 * burn_in), int(0.4 * burn_in), scales.restart)
-    if tunes:
-        phases.append(Phase(burn_in, Tape([*updates.code, scales.code()])))
+    def refit(values: Floats) -> None:
+        if shape.refit(values, efficiency=0.7 / len(first.widths)):
+            values[walk.widths] = walk.usual_width
+        scales.restart(values)
 
     def explain(values: Floats, shown: Sequence[str]) -> Step:
-        return (first_updates if Tally.at(values).iteration <= 0.25 * burn_in else updates).explain(values, shown)
+        early = Tally.at(values).iteration <= last.until
+        return (singly.explain if early and singly.explain else updates.explain)(values, shown)
 
-    return kernel(Tape(updates.code), tuning=tuple(phases), state=state, band=BAND, explain=explain)
-
-
-def _scale_phases(
-    updates: Updates, scales: Scales, rough: int, end: int, then: Callable[[Floats], None]
-) -> list[Phase]:
-    """The gain stays high at first, because the best step keeps changing while a chain finds the mass."""
-    return [
-        Phase(rough, Tape([*updates.code, scales.code(0.5)])),
-        Phase(end, Tape([*updates.code, scales.code(0.1)]), then),
-    ]
+    learning = Tape([*updates.code, scales.code(0.05), shape.code])
+    phases = (
+        rough,
+        replace(last, then=lambda values: shape.assume(values, values[first.widths] / first.usual_width)),
+        *(Phase(end, learning, refit) for end in windows(last.until, int(0.75 * whole.until))),
+        Phase(whole.until, Tape([*updates.code, scales.code()])),
+    )
+    state = {**singly.state, "shape": shape.state, "block width": scales.state}
+    return replace(singly, sweep=Tape(updates.code), tuning=phases, state=state, explain=explain)
 
 
 PROPOSAL = Option(

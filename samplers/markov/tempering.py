@@ -11,12 +11,13 @@ from numpy.random import Generator
 
 from samplers.draws import Floats
 from samplers.kernel import Kernel, Method, Option, Options, Phase, needs_density
-from samplers.markov.slice import Slices, slice_step
+from samplers.markov.slicer import Slices, slice_step
 from samplers.markov.tuning import Scales
 from samplers.steps import Canvas, Step, mark, point_text
 from samplers.tape.arithmetic import times
+from samplers.tape.arrays import copy
 from samplers.tape.blankets import Blankets
-from samplers.tape.calling import helper, run
+from samplers.tape.calling import run
 from samplers.tape.flow import code_for
 from samplers.tape.machine import Cell, Ints, Matrix, Operation, Table, Tally, Tape, Values, Vector
 from samplers.targets.density import Watcher
@@ -26,22 +27,16 @@ _AIM = 0.45  # the rate of swaps between neighbours that tuning seeks
 _WIDEST_GAP = 3.0  # in log beta; a flat target would otherwise widen it for ever
 
 
-@helper
-def _copy(source: Vector, destination: Vector) -> None:
-    for k in range(len(source)):
-        destination[k] = source[k]
-
-
 @Operation
 def enter(x: Vector, beta: Cell, replicas: Matrix, betas: Vector, rung: int) -> None:
     beta.value = betas[rung]
-    _copy(replicas[rung], x)
+    copy(x, replicas[rung])
 
 
 @Operation
 def leave(x: Vector, log_density: float, replicas: Matrix, logs: Vector, rung: int) -> None:
     logs[rung] = log_density
-    _copy(x, replicas[rung])
+    copy(replicas[rung], x)
 
 
 @Operation
@@ -51,7 +46,7 @@ def leap(
     """Metropolis jumps of very mixed sizes. Flattening cannot bridge a gap where the density is zero; these can."""
     current = run(density)
     for _ in range(4):
-        _copy(x, old)
+        copy(old, x)
         size = 10 ** (2 * generator.random() - 0.5)
         for k in range(len(x)):
             step = size * values[widths[k]] * (generator.random() - 0.5)
@@ -60,7 +55,7 @@ def leap(
         if proposed < math.inf and math.log(generator.random()) < beta * (proposed - current):
             current = proposed
         else:
-            _copy(old, x)
+            copy(x, old)
 
 
 @Operation

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from samplers.tape.calling import helper
-from samplers.tape.machine import Matrix, Operation, Vector
+from samplers.tape.calling import helper, wide_helper
+from samplers.tape.machine import Matrix, Operation, Vector, costing
 
 
 @Operation
@@ -24,15 +24,34 @@ def offset(before: float, index: float, size: float) -> float:
     )
 
 
-@helper
+@wide_helper
+def dot(a: Vector, b: Vector) -> float:
+    total = 0.0
+    for k in range(len(a)):
+        total += a[k] * b[k]
+    return total
+
+
+@wide_helper
+def add(to: Vector, factor: float, a: Vector) -> None:
+    for k in range(len(to)):
+        to[k] += factor * a[k]
+
+
+@wide_helper
+def copy(to: Vector, a: Vector) -> None:
+    for k in range(len(to)):
+        to[k] = a[k]
+
+
+@wide_helper
 def cholesky(a: Matrix) -> Matrix:
     """The lower factor of a symmetric matrix. It holds NaN unless the matrix is positive definite."""
     factor = np.zeros(a.shape)
     for i in range(len(a)):
         for j in range(i + 1):
             rest = a[i, j] if abs(a[i, j] - a[j, i]) <= 1e-7 * math.sqrt(a[i, i] * a[j, j]) else math.nan
-            for k in range(j):
-                rest -= factor[i, k] * factor[j, k]
+            rest -= dot(factor[i, :j], factor[j, :j])
             factor[i, j] = rest / factor[j, j] if j < i else math.sqrt(rest) if rest > 0 else math.nan
     return factor
 
@@ -46,7 +65,7 @@ def solve_transposed(factor: Matrix, x: Vector) -> None:
         x[i] /= factor[i, i]
 
 
-@Operation
+@costing(100, wide=True)
 def logdet(a: Matrix) -> float:
     factor, total = cholesky(a), 0.0
     for i in range(len(a)):
@@ -54,7 +73,7 @@ def logdet(a: Matrix) -> float:
     return total
 
 
-@Operation
+@costing(200, wide=True)
 def inverse(out: Matrix, a: Matrix) -> None:
     """Gauss-Jordan elimination with partial pivoting."""
     size = len(a)
@@ -71,9 +90,8 @@ def inverse(out: Matrix, a: Matrix) -> None:
         for j in range(2 * size):
             both[pivot, j], both[column, j] = both[column, j], both[pivot, j] / scale
         for i in range(size):
-            multiple = 0.0 if i == column else both[i, column]
-            for j in range(2 * size):
-                both[i, j] -= multiple * both[column, j]
+            if i != column:
+                add(both[i, column:], -both[i, column], both[column, column:])
     for i in range(size):
         for j in range(size):
             out[i, j] = both[i, size + j]

@@ -29,15 +29,17 @@ WORK = 4  # the slot in which work is counted
 TERM = np.dtype([("slot", np.int32), ("weight", np.float64)])
 
 
-def helper(function: Function, wide: bool = False) -> Function:
+def helper(function: Function) -> Function:
     """Let operations call this function. From Python it runs as it is.
 
     It is always inlined. Left as a symbol, a closure could be confused with its namesake in another cached operation.
     """
-    return cast(
-        Function,
-        register_jitable(error_model="numpy", forceinline=True, fastmath=_REORDER if wide else False)(function),
-    )
+    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
+
+
+def wide_helper(function: Function) -> Function:
+    """A helper for `wide` operations, whose sums may be reordered."""
+    return cast(Function, register_jitable(error_model="numpy", forceinline=True, fastmath=_REORDER)(function))
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:

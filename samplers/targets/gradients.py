@@ -57,15 +57,15 @@ SLOPES: dict[Operation, tuple[str | None, ...]] = {
 STEPS = (*ops.INDICATORS, ops.log_indicator, ops.floor, ops.trunc, arrays.offset)
 
 
-def gradient(graph: Graph, root: int, variables: Nodes, also: Nodes | None = None) -> Nodes:
-    """The slope of `root` in each variable, and then in each node of `also` that lies between."""
+def gradient(graph: Graph, root: int, variables: Nodes) -> Nodes:
+    """The slope of `root` in each of these nodes."""
     flow = Flow(graph, [root])
     active = flow.mask(flow.descendants(variables))
     nodes = np.flatnonzero(active).astype(np.int32)
     parts = [edges(SEED, root)]
     for kind in np.unique(graph.kind[nodes][graph.kind[nodes] >= LINEAR]):
         parts += _edges(graph, nodes[graph.kind[nodes] == kind], graph.operations[kind - LINEAR], active)
-    return pull_back(graph, join(parts), variables if also is None else np.append(variables, also))
+    return pull_back(graph, join(parts), variables)
 
 
 def _edges(graph: Graph, nodes: Nodes, operation: Operation, active: Mask) -> list[Edges]:

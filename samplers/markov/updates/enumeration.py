@@ -63,7 +63,6 @@ def _collapsed(joint: Joint, x: Nodes, block: GaussianUpdate, low: int, size: in
     """A change point or a model indicator sticks when the coefficients have settled to fit it. So weigh each value
     with the normal block integrated out, and then draw the block afresh."""
     graph, solver, mine = joint.graph, block.factorisation, joint.depending_on(x)[joint.terms]
-    assert solver
     theirs = joint.depending_on(block.moves)[joint.terms]
     if (
         not (mine & theirs).any()

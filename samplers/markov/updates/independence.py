@@ -11,8 +11,8 @@ from numpy.random import Generator
 
 from samplers.draws import Floats
 from samplers.markov.coordinates import Coordinates
-from samplers.markov.hamiltonian import copy, dot
 from samplers.markov.metric import fit_metric
+from samplers.tape.arrays import copy, dot
 from samplers.tape.calling import run
 from samplers.tape.flow import code_for
 from samplers.tape.fusing import fuse

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from samplers.markov.coordinates import Coordinates, effects
-from samplers.markov.slice import Slices, paired_step, slice_step
+from samplers.markov.slicer import Slices, paired_step, slice_step
 from samplers.markov.updates.update import Joint, Update
 from samplers.tape.blankets import Blankets
 from samplers.tape.flow import ancestors, code_for
@@ -17,14 +17,21 @@ from samplers.targets.bugs.roles import free, joined
 _MOST_SCALES = 20
 
 
-def single_slices(joint: Joint, x: Nodes) -> Iterator[Update]:
+def slices_for(joint: Joint, x: Nodes) -> Iterator[Update]:
+    yield from _single_slices(joint, np.intersect1d(x, joint.singles))
+    for site in joint.model.constrained:
+        for part in site.split(np.isin(site.rows, x).any(axis=1))[0]:
+            yield from _paired_slices(joint, part)
+
+
+def _single_slices(joint: Joint, x: Nodes) -> Iterator[Update]:
     if len(x):
         slices, (tapes, needs, covered) = Slices(joint.graph, len(x)), joint.tapes(x)
         code = slice_step(x, tapes, joint.target.whole[x - joint.target.unknowns[0]], slices.cuts)
         yield Update("slice", "its conditional has no standard form", x, [code], needs, covered, scales=slices.scales)
 
 
-def paired_slices(joint: Joint, site: Site) -> Iterator[Update]:
+def _paired_slices(joint: Joint, site: Site) -> Iterator[Update]:
     symmetric = site.law.family.constraint == "symmetric"
     if symmetric:
         i, j = np.triu_indices(site.law.shape[0])

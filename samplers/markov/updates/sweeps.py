@@ -9,7 +9,7 @@ from samplers.markov.updates.conjugate import conjugate_updates
 from samplers.markov.updates.enumeration import enumerations
 from samplers.markov.updates.gaussian import gaussian_updates
 from samplers.markov.updates.independence import MOST_UNKNOWNS, Independence
-from samplers.markov.updates.slicing import paired_slices, rescalings, single_slices
+from samplers.markov.updates.slicing import rescalings, slices_for
 from samplers.markov.updates.update import Joint, Update, sweep_code
 from samplers.tape.calling import run
 from samplers.tape.flow import Flow
@@ -21,6 +21,7 @@ from samplers.targets.gradients import rough
 from samplers.targets.target import Target
 
 PLAIN, RESCALED, NUTS, FITTED = range(4)
+_AIM = 0.8  # the acceptance for which NUTS is tuned
 
 
 @Operation
@@ -47,38 +48,36 @@ class Sweeps:
 
     def __init__(self, target: Target, trying: bool, only_nuts: float | None) -> None:
         joint = self._joint = Joint(target)
-        self.graph, blocks = joint.graph, list(gaussian_updates(joint))
-        exact: list[Update] = [*blocks, *conjugate_updates(joint), *enumerations(joint, blocks)]
-        self._tidy(exact)
-        hard, smooth = np.setdiff1d(target.unknowns, joined(update.moves for update in exact)), smooth_unknowns(target)
-        tied = (
-            part for site in joint.model.constrained for part in site.split(np.isin(site.rows, hard).any(axis=1))[0]
-        )
-        always = [*(update for site in tied for update in paired_slices(joint, site))]
-        always += single_slices(joint, np.setdiff1d(np.intersect1d(hard, joint.singles), smooth))
+        self.graph, smooth = joint.graph, smooth_unknowns(target)
+        blocks = list(gaussian_updates(joint))
+        exact = self._tidied([*blocks, *conjugate_updates(joint), *enumerations(joint, blocks)])
+        hard = np.setdiff1d(target.unknowns, joined(update.moves for update in exact))
+        awkward = list(slices_for(joint, np.setdiff1d(hard, smooth)))
 
         self.plans: dict[int, list[Update]] = {}
-        if not only_nuts:
-            try:
-                self.plans[PLAIN] = [*single_slices(joint, np.intersect1d(hard, smooth)), *always, *exact]
-            except InputError:  # each depends on too many of the others to be updated by itself
-                only_nuts = 0.8
-        if trying and not only_nuts and (extra := [*rescalings(joint, joined(block.moves for block in blocks))]):
-            self.plans[RESCALED] = self.plans[PLAIN] + extra
         self.flights: Flights | None = None
         self.independence: Independence | None = None
+        try:
+            if not only_nuts:
+                self.plans[PLAIN] = [*slices_for(joint, np.intersect1d(hard, smooth)), *awkward, *exact]
+        except InputError:  # each depends on too many of the others to be updated by itself
+            only_nuts = _AIM
+        if trying and not only_nuts and (extra := [*rescalings(joint, joined(block.moves for block in blocks))]):
+            self.plans[RESCALED] = self.plans[PLAIN] + extra
         if only_nuts or (trying and np.isin(hard, smooth).any()):
-            self._add_blocks(
-                smooth, always + [each for each in exact if not np.isin(each.moves, smooth).all()], only_nuts
-            )
-
-        self.updates = list(dict.fromkeys(update for plan in self.plans.values() for update in plan))
-        flow = Flow(
-            self.graph, joined(nodes for each in self.updates for nodes in (each.needs, each.leaves, each.moves))
-        )
-        self.codes = {number: sweep_code(flow, plan) for number, plan in self.plans.items()}
-        self.refresh = Tape([flow.code(flow.without(flow.descendants(flow.nodes[self.graph.is_random(flow.nodes)])))])
+            others = [update for update in exact if not np.isin(update.moves, smooth).all()]
+            self._add_blocks(smooth, awkward + others, only_nuts)
+        self._schedule()
         self._add_backups()
+
+    def _schedule(self) -> None:
+        """Each plan's `codes`, and the tape that must `refresh` the nodes when a chain changes to another."""
+        self.updates = list(dict.fromkeys(update for plan in self.plans.values() for update in plan))
+        used = joined(nodes for each in self.updates for nodes in (each.needs, each.leaves, each.moves))
+        flow = Flow(self.graph, used)
+        self.codes = {number: sweep_code(flow, plan) for number, plan in self.plans.items()}
+        drawn = flow.descendants(flow.nodes[self.graph.is_random(flow.nodes)])
+        self.refresh = Tape([flow.code(flow.without(drawn))])
 
     def _add_backups(self) -> None:
         """Each sweep has places where it sticks, which a short trial can miss. So another relieves it now and then."""
@@ -92,7 +91,7 @@ class Sweeps:
     def _add_blocks(self, smooth: Nodes, others: list[Update], only_nuts: float | None) -> None:
         target = self._joint.target
         coordinates = Coordinates(self.graph, target, smooth, effects(target))
-        self.flights = Flights(self.graph, coordinates, only_nuts or 0.8)
+        self.flights = Flights(self.graph, coordinates, only_nuts or _AIM)
         why = "it has a gradient" + ", and moving all such unknowns together did best in burn-in" * (not only_nuts)
         self.plans[NUTS] = [Update("NUTS block", why, smooth, self.flights.code), *others]
         if len(smooth) <= MOST_UNKNOWNS and not only_nuts and not coordinates.rescaled:  # a funnel is never normal
@@ -100,7 +99,7 @@ class Sweeps:
             why = "the posterior is so near to normal that a proposal fitted to it did best in burn-in"
             self.plans[FITTED] = [Update("Metropolis block", why, smooth, self.independence.code), *others]
 
-    def _tidy(self, exact: list[Update]) -> None:
+    def _tidied(self, exact: list[Update]) -> list[Update]:
         """Fuse the nodes that the exact draws added. The density's own must stay as they are, for the blankets."""
         if len(derived := joined(update.needs for update in exact if len(update.sums))):
             graph, own = self.graph, self._joint.flow.nodes
@@ -108,3 +107,4 @@ class Sweeps:
             Flow(graph, derived).settle()
             fuse(graph, derived, whole=joined(update.sums for update in exact))
             graph.kind[own], graph.start[own], graph.count[own] = saved
+        return exact

@@ -158,7 +158,7 @@ class Trials:
     def _is_worth_trying(self, plan: int, values: Floats) -> bool:
         flights, independence = self._sweeps.flights, self._sweeps.independence
         if plan == FITTED and flights and independence:
-            return self.plan(values) == NUTS and independence.fit_to(values, *flights.window(values))
+            return self.plan(values) == NUTS and independence.fit_to(values, *flights.window(values)[:2])
         if plan == NUTS and flights and not independence:  # it needs a dozen leaps or so for an effective draw
             return bool(12 * flights.leap_work * values[self._scores[0]].max() < 1)
         return plan != RESCALED or bool(values[self._scores[1, PLAIN]] < 0.2)

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from samplers.distributions.improper import FLAT
+from samplers.errors import InputError
 from samplers.markov.coordinates import box_of, terms_of
 from samplers.markov.tuning import Scales
 from samplers.tape.blankets import Blankets
@@ -43,6 +45,10 @@ class Joint:
         self.box = box_of(self.graph, target)
         self.blankets = Blankets(self.graph, target.log_density)
         self.flow = self.blankets.flow
+        for site in (site for site in self.model.sampled if site.law.family is FLAT and not site.law.limits):
+            for member in np.flatnonzero(~self.flow.live[site.x])[:1]:
+                cause = f"{site.name(member)} has a flat prior and no data depend on it, so it has no distribution."
+                raise InputError(f"{cause} Give it a proper prior, or take it out.", site.place)
 
     def depending_on(self, unknowns: Nodes) -> Mask:
         return self.flow.mask(self.flow.descendants(unknowns, self.blankets.within))
