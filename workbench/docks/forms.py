@@ -15,7 +15,8 @@ class Form(QFormLayout):
 
     def add(self, name: str, field: QWidget, tip: str = "") -> None:
         label = QLabel(name, textFormat=Qt.TextFormat.PlainText)
-        label.setFixedWidth(label.fontMetrics().horizontalAdvance("Directions") + 2)
+        advance = label.fontMetrics().horizontalAdvance
+        label.setFixedWidth(min(max(advance("Directions"), advance(name)) + 2, advance("Instrumental g") + 2))
         label.setText(label.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, label.width()))
         label.setToolTip(tooltip(tip) or field.toolTip())
         self.addRow(label, field)

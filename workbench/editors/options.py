@@ -1,5 +1,7 @@
 """A field for each kind of sampler option."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -46,7 +48,8 @@ class NumberField(OptionField):
         self.unset.setChecked(value is None)
         self.number.setVisible(value is not None or self.unset.isHidden())
         if value is not None:
-            self.number.show_value(read_number(value, self.option.name))
+            with suppress(InputError):  # the run's own error says so
+                self.number.show_value(read_number(value, self.option.name))
 
 
 class TextField(OptionField):
@@ -59,7 +62,7 @@ class TextField(OptionField):
         self.choice.setVisible(bool(option.choices))
         self._theme: Theme | None = None
         self.choice.activated.connect(self._chosen)
-        self.editor.typed.connect(lambda: self.changed.emit(self.editor.text))
+        self.editor.typed.connect(self._typed)
 
     def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
         choices, text = self.option.choices, str((self.option.default or "") if value is None else value)
@@ -72,6 +75,9 @@ class TextField(OptionField):
             self._theme = theme
             self.editor.set_theme(theme)
         self.editor.show_error(error)
+
+    def _typed(self) -> None:
+        self.changed.emit(self.editor.text if self.editor.text or self.option.choices else None)
 
     def _chosen(self, index: int) -> None:
         choices = self.option.choices

@@ -43,7 +43,7 @@ class Runner(QObject):
         self.pace: int | None = None
         self.held = False  # build nothing yet: the samplers are being compiled
         self._errands = Errands("runner")
-        self._wanted = self._building = self._typed = False
+        self._wanted = self._building = self._typed = self._mend_starts = False
         self._made: list[Run] = []  # every run that is not closed yet; only the errands' thread touches it
 
     @property
@@ -68,7 +68,7 @@ class Runner(QObject):
     def load(self, project: Project) -> None:
         self.project, self.playing, self.understood = project, True, None
         self._typed, self.error, self.pace = True, None, project.lesson.pace or None
-        self._request()
+        self._request(mend_starts=False)
         self.loaded.emit()
 
     def type_source(self, source: Source, reload: bool = False) -> None:
@@ -169,7 +169,9 @@ class Runner(QObject):
     def _note(self, **settings: Any) -> None:
         self.project = replace(self.project, settings=replace(self.project.settings, **settings))
 
-    def _request(self) -> None:
+    def _request(self, mend_starts: bool = True) -> None:
+        """A project's own starts are refused if they are invalid. Those that an edit has spoilt are replaced."""
+        self._mend_starts = mend_starts
         self._wanted, self.refusal, self.start_refusal = True, None, None
         self._build_if_wanted()
         self.changed.emit()
@@ -178,7 +180,7 @@ class Runner(QObject):
         """One at a time, and then only the latest, so that a slider in motion still gets its answers."""
         if self._wanted and not (self._building or self.held):
             self._wanted, self._building = False, True
-            job = partial(build, self.project.source, self.project.settings, self.understood, mend_starts=True)
+            job = partial(build, self.project.source, self.project.settings, self.understood, self._mend_starts)
             self._errands.submit(partial(_recorded, job, self._made), self._adopt)
 
     def _adopt(self, built: Built | InputError) -> None:

@@ -39,6 +39,7 @@ class Dock(QDockWidget):
         if self.titleBarWidget() is not wanted:
             self.setTitleBarWidget(wanted)
             wanted.show()
+            self.updateGeometry()
 
     def go_to(self) -> None:
         self.show()
@@ -75,9 +76,9 @@ def arrange(window: QMainWindow, docks: Mapping[str, Dock], tabs: Sequence[str])
     tabbed[0].raise_()
 
     side, height = (350 if wide else 314), window.height() - 90
-    rest = window.width() - side
+    rest, listed = window.width() - side, max(176, 0.225 * height)
     widths = {setup: side, scatter: 0.41 * rest, trace: 0.59 * rest}
-    heights: dict[Dock, float] = {setup: height - (210 if wide else 176), chains: 210 if wide else 176}
+    heights: dict[Dock, float] = {setup: height - listed, chains: listed}
     if wide:
         widths |= {lags: 0.27 * rest, tabbed[0]: 0.32 * rest}
         heights |= {scatter: 0.68 * height, verdict: 0.32 * height}

@@ -229,8 +229,9 @@ class Window(QMainWindow):
             play.setData(moving)
             play.setText("&Pause" if moving else "&Run")
             play.setIcon(icon("pause" if moving else "run", self.bench.theme.text))
-        remark = "compiling, this once…" if self.runner.held else "last good run" if self.runner.stale else ""
+        remark = "last good run" * self.runner.stale
         for title, dock in self.docks.items():
             tabbed = any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
-            dock.remark.say("" if title == "Set-up" else remark)
+            compiling = "compiling, this once…" * (self.runner.held and title == "Scatter")
+            dock.remark.say("" if title == "Set-up" else remark or compiling)
             dock.show_title(not tabbed and (title != "Set-up" or dock.isFloating()))  # its sections have headings

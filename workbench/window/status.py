@@ -41,7 +41,7 @@ class StatusBar(QStatusBar):
         self._message: tuple[str, Tone] = "", ""
         self._until = 0.0
         self.line, self.progress, self.cancel = Line(), QProgressBar(textVisible=False), QToolButton(autoRaise=True)
-        self.line.setContentsMargins(8, 0, 0, 0)
+        self.setContentsMargins(8, 0, 8, 0)
         self.progress.setFixedSize(160, 10)
         self.cancel.setText("Cancel")
         self.cancel.setFixedHeight(self.fontMetrics().height() + 4)

@@ -179,3 +179,9 @@ def test_a_far_start_is_off_the_axes_until_the_burn_in_is_shown(app):
     app.until(lambda: window.trace.canvas.plots[0].frame.y.width < 20)
     app.press("fit-burn-in")
     app.until(lambda: window.trace.canvas.plots[0].frame.y.width > 1e5)
+
+
+def test_an_invalid_start_in_a_project_is_refused_and_not_replaced(app):
+    app.open("triangle", starts={1: {"x": 0.9, "y": 0.9}})
+    assert app.runner.run is None
+    assert "cannot start at x = 0.9, y = 0.9" in app.status
