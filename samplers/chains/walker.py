@@ -3,10 +3,11 @@
 import threading
 import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
+from threadpoolctl import ThreadpoolController
 
 from samplers.compiling import compiled
 from samplers.draws import Chain, Floats, Sampling
@@ -20,6 +21,10 @@ from samplers.targets.python import last_failure
 from samplers.targets.target import Start, Target
 
 _ITERATION, _DISCARDED, _HALTED = map(Tally.offset, ("iteration", "discarded", "halted"))
+
+
+_one_hook = threading.Lock()  # the limit on BLAS is the whole process's
+_blas = cache(ThreadpoolController)
 
 
 def stream(seed: int, chain: int, purpose: int = 0) -> Generator:
@@ -123,7 +128,8 @@ class Walker:
                 self.error = last_failure() if self.tally.halted < 0 else plan.kernel.failure(self.values)
             for ended in plan.kernel.tuning:
                 if ended.then and now < ended.until == self.iteration:
-                    ended.then(self.values)
+                    with _one_hook, _blas().limit(limits=1):  # its threads would change the rounding, and so the draws
+                        ended.then(self.values)
             self.seconds["burn_in" if now < plan.burn_in else "sampling"] += time.thread_time() - began
         self.publish()
 

@@ -28,7 +28,7 @@ def findings(draws):
     [*(("inverse-cdf", each) for each in ONE_VARIABLE | POLES), *(("rejection", each) for each in ONE_VARIABLE)],
 )
 def test_draws_follow_the_distribution_function(sampler, density):
-    draws = sample(density, sampler=sampler, seed=1)
+    draws = sample(density, sampler=sampler, draws=2000, seed=1)
     assert stats.kstest(draws["x"].ravel(), (ONE_VARIABLE | POLES)[density]).pvalue > 1e-3
     assert not findings(draws)
 

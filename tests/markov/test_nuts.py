@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from samplers import InputError, sample, summarize
 from samplers.distributions import DISTRIBUTIONS
@@ -88,3 +89,12 @@ def test_a_funnel_gives_divergences_and_counts_are_refused():
     ]
     with pytest.raises(InputError, match="whole numbers"):
         sample("poisson_pdf(k, 3)", sampler="nuts")
+
+
+def test_the_threads_of_blas_do_not_change_the_draws():
+    text = "-(" + " + ".join(f"(x{k} - 0.9 * x{k + 1})^2" for k in range(1, 200)) + " + x200^2) / 2"
+    results = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            results.append(sample(log_density=text, chains=1, burn_in=300, draws=5, seed=1)["x1"])
+    assert np.array_equal(*results)
