@@ -74,7 +74,7 @@ def cell(statistics: Statistics, key: str) -> str:
         return f"{value:.3f}" if value < 100 else f"{value:.3g}"
     if key in ("ess_bulk", "ess_tail"):
         return f"{value:,.0f}"
-    if statistics.constant or (statistics.whole and key.startswith("q") and value % 1 == 0):
+    if statistics.constant or (statistics.whole and key.startswith("q") and value % 1 == 0 and abs(value) < 1e12):
         return f"{value:.15g}"
     if key == "mcse_mean":
         return _rounded(value, value / 10)

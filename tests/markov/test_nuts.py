@@ -2,10 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info
 
 from samplers import InputError, sample, summarize
 from samplers.distributions import DISTRIBUTIONS
+from samplers.markov import flights
 from samplers.methods import method_for
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
@@ -91,10 +92,13 @@ def test_a_funnel_gives_divergences_and_counts_are_refused():
         sample("poisson_pdf(k, 3)", sampler="nuts")
 
 
-def test_the_threads_of_blas_do_not_change_the_draws():
-    text = "-(" + " + ".join(f"(x{k} - 0.9 * x{k + 1})^2" for k in range(1, 200)) + " + x200^2) / 2"
-    results = []
-    for threads in (1, 2):
-        with threadpool_limits(threads):
-            results.append(sample(log_density=text, chains=1, burn_in=300, draws=5, seed=1)["x1"])
-    assert np.array_equal(*results)
+def test_tuning_keeps_blas_to_one_thread_so_that_cores_cannot_change_the_draws(monkeypatch):
+    seen, fit = set(), flights.fit_metric
+
+    def watched(*arguments):
+        seen.update(pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"])
+        return fit(*arguments)
+
+    monkeypatch.setattr(flights, "fit_metric", watched)
+    sample("exp(-x^2 - y^2)", sampler="nuts", draws=1)
+    assert seen <= {1}
