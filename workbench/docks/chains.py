@@ -98,7 +98,7 @@ class ChainTable(QTableWidget):
         self.setColumnWidth(ACCEPTED, advance("accepted") + 9)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionResizeMode(START, QHeaderView.ResizeMode.Stretch)
-        self.cellClicked.connect(lambda row, column: self._remove(row) if column == REMOVE else None)
+        self.cellClicked.connect(self._clicked)
         self.itemChanged.connect(self._edited)
         self.verticalScrollBar().valueChanged.connect(self._refresh)
         bench.counted.connect(self._refresh)
@@ -116,7 +116,7 @@ class ChainTable(QTableWidget):
             self._remove(row)
         elif key == Qt.Key.Key_Space:
             self._bench.show_chain(self._rows[row][0], self._rows[row][0] in self._bench.view.hidden)
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) and not self.isColumnHidden(START):
             self.editItem(self.cell(self._rows[row][0], START))
         else:
             super().keyPressEvent(event)
@@ -127,6 +127,12 @@ class ChainTable(QTableWidget):
 
     def _remove(self, row: int) -> None:
         self._bench.runner.remove_chain(self._rows[row][0])
+
+    def _clicked(self, row: int, column: int) -> None:
+        if column == REMOVE:
+            self._remove(row)
+        elif column != NUMBER:
+            self._bench.look(followed=self._rows[row][0])
 
     def _edited(self, item: QTableWidgetItem) -> None:
         number, self._shown = self._rows[item.row()][0], None
@@ -139,19 +145,34 @@ class ChainTable(QTableWidget):
 
     def _refresh(self) -> None:
         bench = self._bench
-        state = bench.draws, bench.view.hidden, bench.theme, self.verticalScrollBar().value()
+        state = bench.draws, self._followed(), bench.view.hidden, bench.theme, self.verticalScrollBar().value()
         if state == self._shown or not self.isVisible():
             return
         self._shown, chains = state, {chain.number: chain for chain in bench.draws.chains}
         rows = [
             (n, second) for n, chain in chains.items() for second in (False, True)[: 1 + bool(trouble(chain.sampling))]
         ]
+        self._show_columns()
         with QSignalBlocker(self):
             if rows != self._rows:
                 self._lay_out(rows)
             first = max(self.rowAt(0), 0)
             for row, (number, second) in [*enumerate(rows)][first : first + self.height() // 16 + 1]:
                 (self._fill_trouble if second else self._fill)(row, chains[number])
+
+    def _followed(self) -> int | None:
+        return self._bench.scene.followed.number if self._bench.scene.followed else None
+
+    def _show_columns(self) -> None:
+        """Independent draws have no start, and only some are ever thrown away."""
+        draws = self._bench.draws
+        proposes = any(chain.sampling and chain.sampling.proposals for chain in draws.chains)
+        self.setColumnHidden(START, draws.independent)
+        self.setColumnHidden(ACCEPTED, draws.independent and not proposes)
+        mode = QHeaderView.ResizeMode
+        self.horizontalHeader().setSectionResizeMode(DRAWS, mode.Stretch if draws.independent else mode.Fixed)
+        if not draws.independent:
+            self.setColumnWidth(DRAWS, self.fontMetrics().horizontalAdvance("99,999") + 9)
 
     def _lay_out(self, rows: list[tuple[int, bool]]) -> None:
         self._rows, flag = rows, Qt.ItemFlag
@@ -193,6 +214,8 @@ class ChainTable(QTableWidget):
         for item in (number, start, draws):
             item.setForeground(QColor(theme.muted if hidden else theme.text))
         accepted.setForeground(QColor(theme.muted if hidden else theme.warning if mark else theme.text))
+        for item in (number, start, draws, accepted, remove):
+            item.setBackground(QColor(blend(theme.base, theme.accent, 0.1 * (chain.number == self._followed()))))
         remove.setForeground(QColor(theme.muted))
         remove.setToolTip(f"Remove chain {chain.number}")
 

@@ -1,5 +1,6 @@
 """The list of examples, and the lesson of the one that is open."""
 
+from html import escape
 from itertools import groupby
 
 from PySide6.QtCore import Qt
@@ -8,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from samplers.project import Lesson, Project, examples
 from samplers.targets.source import Source
-from workbench.docks.forms import Form, Section
+from workbench.docks.forms import Section
+from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.editors.numbers import Choice
 from workbench.state.bench import Bench
@@ -25,11 +27,10 @@ class LessonForm(QWidget):
         self.choice = Choice("Example", "Together, the examples make a course. Any of them can be edited.")
         self.choice.setModel(self._listing())
         self.watch, self.tries = Text(), Text(" ")
+        self.tries.setTextFormat(Qt.TextFormat.RichText)
         self.to_try = Section("Things to try", self.tries)
         self.to_try.header.setObjectName("subsection")
-        form = Form(self)
-        for widget in (self.choice, self.watch, self.to_try):
-            form.addRow(widget)
+        boxes.column(self, self.choice, self.watch, self.to_try, gap=5)
         self.setFocusProxy(self.choice)
         self.choice.activated.connect(self._chosen)
         self._runner.loaded.connect(self._show)
@@ -60,5 +61,6 @@ class LessonForm(QWidget):
         name = next((name for name, project in self._examples.items() if project.lesson == lesson), None)
         self.choice.setCurrentIndex(self.choice.findData(name) if name else 0)
         self.watch.say(lesson.watch)
-        self.tries.setText("\n".join(f"{number}. {thing}" for number, thing in enumerate(lesson.things_to_try, 1)))
+        items = "".join(f"<li style='margin-bottom: 3px'>{escape(thing)}</li>" for thing in lesson.things_to_try)
+        self.tries.setText(f"<ol style='margin: 0 0 0 18px; -qt-list-indent: 0'>{items}</ol>")
         self.to_try.setVisible(bool(lesson.things_to_try))

@@ -13,6 +13,7 @@ from workbench.docks.forms import Form
 from workbench.editors.labels import Text, tooltip
 from workbench.editors.numbers import Choice
 from workbench.editors.options import OptionField, Value, field_for
+from workbench.editors.reasons import REASON, explain_disabled
 from workbench.state.bench import Bench
 
 _NAMES = (AUTO, *METHODS)
@@ -28,6 +29,7 @@ class SamplerForm(QWidget):
             self._listing.appendRow(QStandardItem(METHODS[name].title if name in METHODS else "Automatic"))
         self.choice = Choice("Sampler")
         self.choice.setModel(self._listing)
+        explain_disabled(self.choice)
         self.problem, self._options = Text(tone="problem"), QWidget()
         self.fields: dict[str, OptionField] = {}
         self._option_form, form = Form(self._options), Form(self)
@@ -71,8 +73,10 @@ class SamplerForm(QWidget):
         self._show_methods(settings.sampler)
         error = None if runner.target_failed or isinstance(runner.error, TooLarge) else runner.error
         owner = error.place.source if error and error.place else None
+        chosen = runner.run.plan.kernel.chosen if runner.run and runner.run.method is method else {}
         for name, field in self.fields.items():
             field.show_option(settings.options.get(name), error if name == owner else None, self._bench.theme)
+            field.show_chosen("" if runner.error or settings.options.get(name) else chosen.get(name, ""))
             self._option_form.setRowVisible(field, self._applies(name, {**settings.options}))
         self._options.setVisible(not all(field.isHidden() for field in self.fields.values()))
         self.problem.say(str(error) if error and owner not in self.fields else "")
@@ -84,6 +88,7 @@ class SamplerForm(QWidget):
         for row, method in enumerate(METHODS.values(), 1):
             objection = method.objection(known.target) if known else None
             self._listing.item(row).setEnabled(not objection)
+            self._listing.item(row).setData(objection, REASON)
             self._listing.item(row).setToolTip(tooltip(objection or method.summary))
         self.choice.setCurrentIndex(_NAMES.index(chosen) if chosen in _NAMES else -1)
         self.choice.setToolTip(tooltip(self._method.summary if self._method else ""))
@@ -94,4 +99,8 @@ class SamplerForm(QWidget):
         for option in method.options if method else ():
             self.fields[option.name] = field = field_for(option, self._runner.project.lesson.sliders.get(option.name))
             field.changed.connect(lambda value, name=option.name: self._set_option(name, value))
-            self._option_form.add(option.label, field, option.help)
+            if option.statements and not option.choices:  # statements need the whole width
+                self._option_form.addRow(Text(option.label))
+                self._option_form.addRow(field)
+            else:
+                self._option_form.add(option.label, field, option.help)

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections.abc import Sequence
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
@@ -11,27 +12,30 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTableView, QW
 
 from samplers.diagnostics import COLUMNS, Summary, is_sampler_column
 from samplers.formats.names import guarded
-from workbench.docks.summary_rows import HEADINGS, SummaryRows
+from workbench.docks.summary_rows import FIRST_ANSWER, HEADINGS, SummaryRows
 from workbench.docks.tables import KeepsInk, calm
 from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
 
-_PADDING = 12
+_PADDING = 10
 _WIDEST_NAME = 220
+_ROOM_FOR_ALL = 800  # pixels
 
 
 class SummaryTable(QTableView):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench, self.rows = bench, SummaryRows(bench)
-        self._widths = [0] * len(HEADINGS)
+        self._widths: dict[int, int] = {}
         self._variables: tuple[str, ...] = ()
-        self._syncing = False
+        self._syncing = self._has_answers = False
         calm(self, "Summary")
         self.setModel(self.rows)
         self.setItemDelegate(KeepsInk(self))
         header = self.horizontalHeader()
+        for column, place in enumerate((2, 3, 5), FIRST_ANSWER):  # each exact answer goes beside its estimate
+            header.moveSection(column, place)
         header.setSortIndicator(*self.rows.order)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
@@ -61,7 +65,7 @@ class SummaryTable(QTableView):
         """With tabs, for a spreadsheet, and at full precision."""
         chosen, text = set(self._bench.view.selected), io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerow(HEADINGS)
+        writer.writerow(HEADINGS[:FIRST_ANSWER])
         names = [name for name in self.rows.names if everything or name in chosen]
         for name in names:
             values = (getattr(self._bench.statistics.rows.get(name), column.key, math.nan) for column in COLUMNS)
@@ -89,8 +93,10 @@ class SummaryTable(QTableView):
         self.scrollToTop()
 
     def _watch_variables(self) -> None:
-        if self._bench.draws.names != self._variables:
-            self._variables, self._widths = self._bench.draws.names, [0] * len(HEADINGS)
+        has_answers = bool(self._bench.scene.exact)
+        if (self._bench.draws.names, has_answers) != (self._variables, self._has_answers):
+            self._has_answers = has_answers
+            self._variables, self._widths = self._bench.draws.names, {}
             self.refresh()
 
     def _in_selection(self) -> list[str]:
@@ -122,17 +128,29 @@ class SummaryTable(QTableView):
         first, advance = max(self.rowAt(0), 0), self.fontMetrics().horizontalAdvance
         names = self.rows.names[first : first + self.height() // self.verticalHeader().defaultSectionSize() + 1]
         self._bench.in_sight = names
-        needed = [
-            min(max(map(advance, (heading, *(self.rows.text(name, column) for name in names)))), _WIDEST_NAME)
+        columns = self._show_columns()
+        needed = {
+            column: min(
+                max(map(advance, (HEADINGS[column], *(self.rows.text(n, column) for n in names)))), _WIDEST_NAME
+            )
             + _PADDING * (2 if column == self.rows.order[0] else 1)
-            for column, heading in enumerate(HEADINGS)
-        ]
-        room, even = self.viewport().width(), self.viewport().width() // len(HEADINGS)
-        held = [max(pair) for pair in zip(needed, self._widths, strict=True)]
-        self._widths = held if sum(held) <= room else needed
-        spare = max(0, room - sum(self._widths)) // len(HEADINGS)
-        for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, even if max(self._widths) <= even else width + spare)
+            for column in columns
+        }
+        room, even = self.viewport().width(), self.viewport().width() // len(columns)
+        held = {column: max(width, self._widths.get(column, 0)) for column, width in needed.items()}
+        self._widths = held if sum(held.values()) <= room else needed
+        spare = max(0, room - sum(self._widths.values())) // len(columns)
+        for column, width in self._widths.items():
+            self.setColumnWidth(column, even if max(self._widths.values()) <= even else width + spare)
+
+    def _show_columns(self) -> list[int]:
+        """In a narrow table, the median makes way for a lesson's exact answers."""
+        hidden: Sequence[int] = range(FIRST_ANSWER, len(HEADINGS))
+        if self._has_answers:
+            hidden = [HEADINGS.index("50%")] * (self.width() < _ROOM_FOR_ALL)
+        for column in range(len(HEADINGS)):
+            self.setColumnHidden(column, column in hidden)
+        return [column for column in range(len(HEADINGS)) if column not in hidden]
 
 
 def coverage(summary: Summary | None, kept: int) -> str:

@@ -8,11 +8,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from samplers.diagnostics import COLUMNS, cell, doubt, is_sampler_column
+from workbench.docks.answers import ANSWERS, answer, answer_cell, answer_doubt
 from workbench.editors.labels import tooltip
 from workbench.state.bench import Bench
 
 Index = QModelIndex | QPersistentModelIndex
-HEADINGS = ("variable", *(column.heading for column in COLUMNS))
+_COLUMNS = (*COLUMNS, *ANSWERS)
+HEADINGS = ("variable", *(column.heading for column in _COLUMNS))
+FIRST_ANSWER = 1 + len(COLUMNS)
 
 _ROOT = QModelIndex()
 _DISPLAY, _TIP, _INK, _ALIGN = (
@@ -44,7 +47,7 @@ class SummaryRows(QAbstractTableModel):
         if role not in (_DISPLAY, _TIP, _ALIGN) or orientation != Qt.Orientation.Horizontal:
             return None
         if role == _TIP:
-            return tooltip(COLUMNS[section - 1].explanation if section else _SELECTING)
+            return tooltip(_COLUMNS[section - 1].explanation if section else _SELECTING)
         return HEADINGS[section] if role == _DISPLAY else _RIGHT if section else _LEFT
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
@@ -59,15 +62,25 @@ class SummaryRows(QAbstractTableModel):
             return tooltip(name) if role == _TIP else None
         if not (row := self._bench.statistics.rows.get(name)):
             return None
-        why = doubt(row, COLUMNS[column - 1].key)
+        value, key = self.value(name, column), _COLUMNS[column - 1].key
+        why = doubt(row, key) if column < FIRST_ANSWER else answer_doubt(value, key)
         if role == _TIP:
-            return tooltip(f"{getattr(row, COLUMNS[column - 1].key):.10g}\n{why or ''}".strip())
+            return tooltip(f"{value:.10g}\n{why or ''}".strip())
         return QColor(self._bench.theme.warning) if why else None
+
+    def value(self, name: str, column: int) -> float:
+        row, key = self._bench.statistics.rows.get(name), _COLUMNS[column - 1].key
+        if column >= FIRST_ANSWER:
+            return answer(self._bench.scene.exact.get(name), row, key)
+        return getattr(row, key, math.nan)
 
     def text(self, name: str, column: int) -> str:
         if not column:
             return name
-        row, key = self._bench.statistics.rows.get(name), COLUMNS[column - 1].key
+        row, key = self._bench.statistics.rows.get(name), _COLUMNS[column - 1].key
+        if column >= FIRST_ANSWER:
+            value = self.value(name, column)
+            return "! " * bool(answer_doubt(value, key)) + answer_cell(value, key)
         if row is None or not any(map(len, self._bench.scene.kept.chains)):
             return "–"
         return "! " * bool(doubt(row, key)) + cell(row, key)
@@ -103,6 +116,5 @@ class SummaryRows(QAbstractTableModel):
                 key=lambda name: name.partition("[")[0].casefold(),
                 reverse=descending,
             )
-        rows, key = self._bench.statistics.rows, COLUMNS[column - 1].key
-        values = {name: value for name in names if not math.isnan(value := getattr(rows.get(name), key, math.nan))}
+        values = {name: value for name in names if not math.isnan(value := self.value(name, column))}
         return sorted(values, key=values.__getitem__, reverse=descending) + [n for n in names if n not in values]

@@ -1,13 +1,13 @@
 """The target: its texts, and a slider for each constant in them."""
 
-from typing import Any
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from samplers.methods import AUTO
 from samplers.targets.source import Source
 from samplers.targets.target import Constant, Target
 from workbench.docks.forms import Form
+from workbench.docks.model import ModelForm
 from workbench.docks.python import PythonForm
 from workbench.editors.code import CodeEditor
 from workbench.editors.labels import Text, tooltip
@@ -21,9 +21,15 @@ _KINDS = {  # by the field of `Source` that leads
     "model": "BUGS model",
     "python": "Python function",
 }
-_EXAMPLES = {"density": "exp(-x^2 / 2)", "log_density": "-x^2 / 2", "model": "model { x ~ dnorm(0, 1) }"}
+_EXAMPLES = {"density": "exp(-x^2 / 2)", "log_density": "-x^2 / 2"}
 _MOST_SLIDERS = 12
 _PATIENCE = 600  # milliseconds
+
+
+def _has_counts(target: Target) -> bool:
+    """If so, a constant that is a whole number is likely to be a count too."""
+    sites = (*target.model.observed, *target.model.forward) if target.model else ()
+    return bool(target.whole.any()) or any(site.law.family.whole for site in sites)
 
 
 class TargetForm(QWidget):
@@ -42,10 +48,11 @@ class TargetForm(QWidget):
         tip = "One statement for each variable. They are drawn in this order, over and over."
         self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
         self.python, self.problem = PythonForm(bench.runner), Text(tone="problem")
+        self.model = ModelForm()
         self.sliders: dict[str, NumberSlider] = {}
-        self._constants, self._opened = QWidget(), Source()
+        self._constants = QWidget()
         self._slider_form, form = Form(self._constants), Form(self)
-        for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.python):
+        for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.model, self.python):
             form.addRow(widget)
         form.addRow(self.problem)
         form.addRow(self._constants)
@@ -55,24 +62,28 @@ class TargetForm(QWidget):
         self._patience.timeout.connect(self._typed)
         self.formula.typed.connect(lambda: self._key_pressed(self.formula))
         self.conditionals.typed.connect(lambda: self._key_pressed(self.conditionals))
+        self.model.typed.connect(self._typed)
         self._runner.loaded.connect(self._loaded)
         self._runner.changed.connect(self._show)
         bench.theme_changed.connect(self._recolour)
 
     def _arrange(self) -> None:
         kind = self.kind.currentData()
-        has_formula = kind in ("density", "log_density")
-        self.formula.setVisible(kind in _EXAMPLES)
+        has_formula = kind in _EXAMPLES
+        self.formula.setVisible(has_formula)
         self.formula.box.setPlaceholderText(_EXAMPLES.get(kind, ""))
         self.with_conditionals.setVisible(has_formula)
         self.conditionals.setVisible(kind == "conditionals" or (has_formula and self.with_conditionals.isChecked()))
         self.python.setVisible(kind == "python")
-        self.setFocusProxy(
-            self.formula if kind in _EXAMPLES else self.python if kind == "python" else self.conditionals
-        )
+        self.model.setVisible(kind == "model")
+        leaders = {"conditionals": self.conditionals, "model": self.model, "python": self.python}
+        self.setFocusProxy(leaders.get(kind, self.formula))
 
     def _kind_chosen(self) -> None:
+        was_model = not self.model.isHidden()
         self._arrange()
+        if was_model == self.model.isHidden():  # few samplers suit both
+            self._runner.set_sampler(AUTO, {})
         if self.kind.currentData() == "python":
             self._show()
         else:
@@ -88,19 +99,21 @@ class TargetForm(QWidget):
 
     def _typed(self) -> None:
         self._patience.stop()
-        texts: dict[str, Any] = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
+        if not self.model.isHidden():
+            self._runner.type_source(self.model.source())
+            return
+        texts = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
         texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
-        if texts.get("model"):
-            texts |= {"data": self._opened.data, "inits": self._opened.inits}
         self._runner.type_source(Source(**texts))
 
     def _loaded(self) -> None:
         self._patience.stop()
-        self._opened = source = self._runner.project.source
+        source = self._runner.project.source
         self.kind.setCurrentIndex(self.kind.findData(next((k for k in _KINDS if getattr(source, k)), "density")))
         self.with_conditionals.setChecked(bool(source.conditionals))
-        self.formula.show_text(source.density or source.log_density or source.model)
+        self.formula.show_text(source.density or source.log_density)
         self.conditionals.show_text(source.conditionals)
+        self.model.show_source(source)
         self.python.show_source(source)
         self._arrange()
         self._make_sliders(None, {})
@@ -110,14 +123,18 @@ class TargetForm(QWidget):
             return
         runner, source = self._runner, self._runner.project.source
         for editor, text in (
-            (self.formula, source.density or source.log_density or source.model),
+            (self.formula, source.density or source.log_density),
             (self.conditionals, source.conditionals),
         ):
             if text:  # a text that is not in use stays, for the user to come back to
                 editor.show_text(text)
+        if source.model:
+            self.model.show_source(source)
         error = runner.error if runner.target_failed else None
+        if self.model.show_error(error if source.model else None):
+            error = None
         owner = None
-        if error and error.place and error.place.source in _KINDS:
+        if error and error.place and self.model.isHidden():
             in_conditionals = error.place.source == "conditionals" or self.formula.isHidden()
             owner = None if source.python else self.conditionals if in_conditionals else self.formula
         for editor in (self.formula, self.conditionals):
@@ -140,7 +157,7 @@ class TargetForm(QWidget):
         self._slider_form.empty()
         self.sliders = {}
         for name, constant in constants.items():
-            whole = constant.value % 1 == 0 and target is not None and bool(target.whole.any())
+            whole = constant.value % 1 == 0 and target is not None and _has_counts(target)
             ends = self._runner.project.lesson.sliders.get(name)
             covers = Range(*ends, whole and ends[0] % 1 == 0) if ends else Range.around(constant.value, whole)
             self.sliders[name] = slider = NumberSlider(name, covers)
@@ -150,4 +167,5 @@ class TargetForm(QWidget):
     def _recolour(self) -> None:
         self.formula.set_theme(self._bench.theme)
         self.conditionals.set_theme(self._bench.theme)
+        self.model.set_theme(self._bench.theme)
         self._show()

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QScrollArea, QSiz
 
 from samplers.diagnostics import Finding, Fix, Verdict
 from workbench.editors import boxes
-from workbench.editors.labels import Text, Tone
+from workbench.editors.labels import Text, Tone, tooltip
 from workbench.state import fixes
 from workbench.state.bench import Bench
+from workbench.state.scouting import NONE_FOUND
 
+_SCOUTS = "Far-flung and tempered scouts search for mass that the chains never reached. It may take some seconds."
 _LOOKS: dict[str, tuple[str, Tone]] = {
     "problems": ("▲", "warning"),
     "no-problems-found": ("●", "good"),
@@ -102,14 +104,29 @@ class VerdictDock(QScrollArea):
         self.headline, self.detail, self.fixes = Text(), Text(tone="muted"), FixButtons(bench)
         self.headline.setObjectName("headline")
         self.cards: list[Card] = []
+        self.scout, self.scouted = QPushButton(), Text(tone="muted")
+        self.scout.clicked.connect(bench.scout)
+        bench.counted.connect(self._show_scout)
         page = QWidget()
         page.setObjectName("page")
         self._column = boxes.column(page, self.headline, self.detail, self.fixes, gap=6, margins=(10, 8, 10, 8))
+        self._column.addWidget(self.scout, 0, Qt.AlignmentFlag.AlignLeft)
+        self._column.addWidget(self.scouted)
         self._column.addStretch()
         self.setWidget(page)
         for signal in (bench.summarized, bench.view_changed, bench.runner.changed):
             signal.connect(self._show)
         self._show()
+
+    def _show_scout(self) -> None:
+        """A clean verdict says for itself that the scouts found nothing."""
+        bench, verdict = self._bench, self._bench.statistics.verdict
+        self.scout.setVisible(bench.run is not None and not bench.run.method.independent)
+        self.scout.setEnabled(bench.can_scout)
+        self.scout.setText("Looking…" if bench.scouting.busy else "Look for missed modes")
+        self.scout.setToolTip(tooltip((bench.run and bench.run.scouting_objection) or _SCOUTS))
+        clean = verdict is None or verdict.status == "no-problems-found"
+        self.scouted.say(NONE_FOUND if bench.draws.missed == () and not clean else "")
 
     def _show(self) -> None:
         bench = self._bench

@@ -13,7 +13,7 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
 from samplers.errors import InputError, Place
 from workbench.editors import boxes
@@ -56,6 +56,7 @@ class CodeEditor(QWidget):
         font.setPointSizeF(self.font().pointSizeF())
         self.box.setFont(font)
         self.box.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.problem = Text(tone="problem")
         self._highlighter = Highlighter(self.box.document())
         self._known = ""

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from samplers.errors import InputError
 from samplers.kernel import Option, read_number
 from workbench.editors import boxes
 from workbench.editors.code import CodeEditor
-from workbench.editors.labels import tooltip
+from workbench.editors.labels import Text, tooltip
 from workbench.editors.numbers import Choice, NumberSlider, Range
 from workbench.theme import Theme
 
@@ -28,6 +28,10 @@ class OptionField(QWidget):
     def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
         raise NotImplementedError
 
+    def show_chosen(self, chosen: str) -> None:
+        """What the method worked out, if the option was left to it."""
+        raise NotImplementedError
+
 
 class NumberField(OptionField):
     """With a box to tick if the number can be left to the method."""
@@ -41,7 +45,7 @@ class NumberField(OptionField):
         super().__init__(option, self.unset, self.number)
         self.unset.setVisible(option.default is None and bool(option.unset))
         self.unset.clicked.connect(lambda ticked: self.changed.emit(None if ticked else self.number.value))
-        self.number.moved.connect(self.changed)
+        self.number.moved.connect(self.changed.emit)
 
     def show_option(self, value: Value, error: InputError | None, theme: Theme) -> None:
         value = self.option.default if value is None else value
@@ -51,14 +55,24 @@ class NumberField(OptionField):
             with suppress(InputError):  # the run's own error says so
                 self.number.show_value(read_number(value, self.option.name))
 
+    def show_chosen(self, chosen: str) -> None:
+        self.unset.setText(f"Found: {chosen}" if chosen else self.option.unset.capitalize())
+        with suppress(ValueError):  # so that it is where the slider begins
+            self.number.show_value(float(chosen))
+
 
 class TextField(OptionField):
     """One of some words, or typed statements, or either."""
 
     def __init__(self, option: Option) -> None:
-        self.choice, self.editor = Choice(option.label), CodeEditor(option.label, option.statements, option.help)
+        self.choice, self.editor = (
+            Choice(option.label),
+            CodeEditor(option.label, f"such as {option.statements}", option.help),
+        )
         self.choice.addItems([*option.choices, *["typed…"] * bool(option.statements)])
-        super().__init__(option, self.choice, self.editor)
+        self.chosen = Text(tone="muted")
+        self.chosen.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        super().__init__(option, self.choice, self.editor, self.chosen)
         self.choice.setVisible(bool(option.choices))
         self._theme: Theme | None = None
         self.choice.activated.connect(self._chosen)
@@ -75,6 +89,9 @@ class TextField(OptionField):
             self._theme = theme
             self.editor.set_theme(theme)
         self.editor.show_error(error)
+
+    def show_chosen(self, chosen: str) -> None:
+        self.chosen.say(chosen and f"{self.option.unset.capitalize()}: {chosen}")
 
     def _typed(self) -> None:
         self.changed.emit(self.editor.text if self.editor.text or self.option.choices else None)

@@ -12,10 +12,14 @@ from PySide6.QtCore import QObject, Signal
 from samplers.diagnostics import Finding, is_sampler_column
 from samplers.draws import Draws
 from samplers.errors import InputError
+from samplers.running.run import Run
 from workbench.scene import MOST_PLOTTED, Highlight, Scene
+from workbench.state.comparing import Comparison, Record, ess_per_draw, facts_of
 from workbench.state.exporting import Export
 from workbench.state.feed import Feed
+from workbench.state.following import Follower
 from workbench.state.runner import Runner
+from workbench.state.scouting import Scouting
 from workbench.state.statistics import LiveSummary
 from workbench.theme import LIGHT, Theme
 
@@ -32,6 +36,8 @@ class View:
     hidden: frozenset[int] = frozenset()  # chains, by number
     fit_burn_in: bool = False
     finding: Finding | None = None  # the one that is highlighted
+    followed: int = 1  # the chain whose steps are shown
+    steps: bool = True  # whether they are
 
 
 class Bench(QObject):
@@ -48,6 +54,7 @@ class Bench(QObject):
         super().__init__()
         self.runner = Runner()
         self.statistics = LiveSummary()
+        self.follower, self.scouting, self.comparison = Follower(), Scouting(), Comparison()
         self.view = View()
         self.theme = LIGHT
         self.feed: Feed | None = None
@@ -71,9 +78,36 @@ class Bench(QObject):
         """The last iteration that can never be kept."""
         return min((chain.iteration(chain.warmup - 1) for chain in self.draws.chains if chain.warmup), default=0)
 
+    @property
+    def run(self) -> Run | None:
+        """The run whose draws are on screen, if they are a run's."""
+        return self.runner.run if self.runner.run is self.feed else None
+
+    @property
+    def followed(self) -> int:
+        """The number of the chosen chain or, if that is gone or hidden, of the first."""
+        numbers = [chain.number for chain in self.scene.draws.chains]
+        return self.view.followed if self.view.followed in numbers else next(iter(numbers), 0)
+
+    @property
+    def stepping(self) -> bool:
+        """Whether single steps are being shown, with their arithmetic."""
+        return self.view.steps and self.run is not None and self.runner.slow
+
+    @property
+    def can_scout(self) -> bool:
+        ready = not self.scouting.busy and any(map(len, self.scene.kept.chains))
+        return ready and self.run is not None and not self.run.scouting_objection
+
+    @property
+    def can_pin(self) -> bool:
+        summary = self.statistics.summary
+        return bool(self.run and summary and any(summary.draws) and any(map(len, self.scene.kept.chains)))
+
     def tick(self) -> None:
         self.runner.poll()
         self._pull()
+        self._poll_run()
         self.framed.emit()
         if time.monotonic() >= self._count_at:
             self._count_at = time.monotonic() + _COUNTERS
@@ -107,6 +141,27 @@ class Bench(QObject):
             self.select([*dict.fromkeys((*finding.variables[:2], *self.view.selected))][:2])
         self.look(finding=finding)
 
+    def scout(self) -> None:
+        if self.run:
+            self.scouting.begin(self.run)
+            self._count_at = 0.0
+
+    def record(self) -> Record | None:
+        """The figures by which the run on screen is compared."""
+        if not self.run:
+            return None
+        per_draw = ess_per_draw(self.statistics.summary, self.scene.kept)
+        return Record(facts_of(self.run, self.runner.project.lesson.title), per_draw, self.comparison.seconds)
+
+    def pin(self, pinned: bool) -> None:
+        """Keep the run's kept draws so far, and its figures, beside later runs; or let them go."""
+        if pinned and self.can_pin and self.run and (record := self.record()):
+            self.comparison.pin(self.run, self.scene.kept, record)
+        else:
+            self.comparison.unpin()
+        self._compose()
+        self._count_at = 0.0
+
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.theme_changed.emit()
@@ -120,7 +175,8 @@ class Bench(QObject):
     def close(self) -> None:
         """End every thread. An export is finished first."""
         self.runner.close()
-        self.statistics.close()
+        for part in (self.statistics, self.follower, self.scouting, self.comparison):
+            part.close()
         if self.export:
             with suppress(InputError):
                 self.export.outcome(wait=True)
@@ -128,15 +184,16 @@ class Bench(QObject):
 
     def _loaded(self) -> None:
         self._chosen = ()
-        self.look(thin=1, hidden=frozenset(), finding=None)
+        self.look(thin=1, hidden=frozenset(), finding=None, followed=1)
 
     def _run_changed(self) -> None:
         run, self._count_at = self.runner.run, 0.0
         if run and run is not self.feed:
-            self.feed, burn_in = run, self.runner.project.settings.burn_in
+            self.feed, burn_in = run, None if run.method.independent else self.runner.project.settings.burn_in
             self._pull()
             selected = tuple(name for name in self._chosen if name in self.draws.columns)
-            usual = tuple(name for name in self.draws.variables if not is_sampler_column(name))[:2]
+            matched = run.target.model.observations if run.target.model and run.method.name == "abc" else ()
+            usual = tuple(name for name in self.draws.variables if not (is_sampler_column(name) or name in matched))[:2]
             self.look(burn_in=run.burn_in if burn_in is None else burn_in, selected=selected or usual, finding=None)
 
     def _pull(self) -> None:
@@ -144,11 +201,20 @@ class Bench(QObject):
             return
         self.growing = not self.feed.finished  # read first: once it is false, the snapshot has every row
         draws = self.feed.snapshot()
-        if (draws.chains, draws.names, self.feed.planned) != (self.draws.chains, self.draws.names, self.scene.planned):
+        shown = self.draws.chains, self.draws.names, self.draws.missed, self.scene.planned
+        if (draws.chains, draws.names, draws.missed, self.feed.planned) != shown:
             self.draws = draws
             self._compose()
             if self.view.hidden:
                 self.look(hidden=self.view.hidden & {chain.number for chain in draws.chains})
+
+    def _poll_run(self) -> None:
+        self.follower.poll(self.run if self.view.steps else None, self.followed, self.scene.plotted[:2], self.stepping)
+        if self.follower.latest is not self.scene.followed:
+            self._compose()
+        self.comparison.poll(self.run)
+        if news := self.scouting.poll(self.run):
+            self.announced.emit(*news)
 
     def _compose(self) -> None:
         view, finding, run = self.view, self.view.finding, self.runner.run
@@ -162,6 +228,9 @@ class Bench(QObject):
             can_start=run is not None and not run.method.independent,
             fit_burn_in=view.fit_burn_in,
             highlight=Highlight(finding.variables, finding.chains, finding.iterations) if finding else None,
+            followed=self.follower.latest,
+            exact=self.runner.exact if self.run else {},
+            pinned=self.comparison.draws,
         )
 
     def _follow_finding(self) -> None:

@@ -1,9 +1,13 @@
 """From a project to a run. This is done off the GUI thread."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from samplers.errors import InputError
-from samplers.running.run import Run
+from samplers.lessons import Exact, exact_answers
+from samplers.methods import method_for
+from samplers.project import Project
+from samplers.running.run import DEFAULT_BURN_IN, Run
 from samplers.running.settings import Settings
 from samplers.targets.source import Source
 from samplers.targets.target import Target
@@ -27,18 +31,33 @@ class Built:
     understood: Understood | None = None
     run: Run | None = None
     error: Exception | None = None
+    exact: Mapping[str, Exact] = field(default_factory=dict)
 
 
-def build(source: Source, settings: Settings, known: Understood | None, mend_starts: bool) -> Built:
-    """`known` spares building the same target twice, which would run a Python file again."""
-    understood = None
+def build(project: Project, original: Project, known: Understood | None, untuned: bool, mend_starts: bool) -> Built:
+    """`known` spares building the same target twice, which would run a Python file again.
+
+    `original` is the project as it was loaded. `untuned` says that the burn-in was set for a sampler that doesn't tune.
+    """
+    understood, source = None, project.source
     try:
         understood = known if known and known.source == source else _understand(source)
-        return Built(understood, Run(understood.target, settings, mend_starts))
+        exact = exact_answers(original, project)
+        return Built(understood, _run(understood.target, project.settings, untuned, mend_starts), exact=exact)
     except InputError as error:
         return Built(understood, error=error.with_traceback(None))
     except Exception as error:
         return Built(understood, error=error)
+
+
+def _run(target: Target, settings: Settings, untuned: bool, mend_starts: bool) -> Run:
+    if method_for(target, settings.sampler, settings.options).independent:
+        settings = replace(settings, burn_in=None)
+    run = Run(target, settings, mend_starts)
+    if untuned and run.plan.kernel.tuning and run.burn_in < DEFAULT_BURN_IN:
+        run.close()
+        return Run(target, replace(settings, burn_in=DEFAULT_BURN_IN), mend_starts)
+    return run
 
 
 def _understand(source: Source) -> Understood:

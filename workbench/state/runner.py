@@ -1,5 +1,6 @@
 """The project as it is being edited, and the run that follows it."""
 
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from samplers.errors import InputError
+from samplers.lessons import Exact
 from samplers.project import Project
 from samplers.running.run import Run
 from samplers.running.settings import read_start
@@ -20,6 +22,13 @@ from workbench.state.building import Built, Understood, build
 from workbench.state.errands import Errands
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
+SLOW_PACE = 5  # the fastest at which single steps can be followed
+_LONGEST_TUNING = 5  # seconds that the pace may make a burn-in last, when a change of sampler has lengthened it
+
+
+def _notch(pace: float) -> int | None:
+    """The slowest pace that is at least as fast."""
+    return next(each for each in PACES if each is None or each >= pace)
 
 
 class Runner(QObject):
@@ -30,9 +39,10 @@ class Runner(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.project = Project()
+        self.project = self.original = Project()  # as it is now, and as it was loaded
         self.run: Run | None = None
         self.truth: Truth | None = None  # of the run's target
+        self.exact: Mapping[str, Exact] = {}  # those of the lesson's answers that hold for the run
         self.understood: Understood | None = None  # the latest source that had no error
         self.error: InputError | None = None  # why the run is not that of the project
         self.target_failed = False  # whether that error is in the target, and not in the settings
@@ -40,10 +50,12 @@ class Runner(QObject):
         self._refused_draws = 0
         self.start_refusal: InputError | None = None  # why the last chain that was asked for did not start
         self.playing = True
+        self.stepped = False  # whether it was paused by a step
         self.pace: int | None = None
         self.held = False  # build nothing yet: the samplers are being compiled
         self._errands = Errands("runner")
         self._wanted = self._building = self._typed = self._mend_starts = False
+        self._fresh = True  # no run has been made of this project yet
         self._made: list[Run] = []  # every run that is not closed yet; only the errands' thread touches it
 
     @property
@@ -54,6 +66,12 @@ class Runner(QObject):
     def stale(self) -> bool:
         """Whether the run on screen is an earlier one, because the project has an error."""
         return self.error is not None and self.run is not None
+
+    @property
+    def slow(self) -> bool:
+        """Whether the user is watching single steps."""
+        unhurried = self.pace is not None and self.pace <= SLOW_PACE
+        return self.run is not None and (self.stepped or (unhurried and not self.run.finished))
 
     @property
     def can_slide(self) -> bool:
@@ -67,7 +85,9 @@ class Runner(QObject):
 
     def load(self, project: Project) -> None:
         self.project, self.playing, self.understood = project, True, None
-        self._typed, self.error, self.pace = True, None, project.lesson.pace or None
+        self._typed, self.error = True, None
+        self.original, self.stepped, self._fresh = project, False, True
+        self.pace = _notch(project.lesson.pace or math.inf)
         self._request(mend_starts=False)
         self.loaded.emit()
 
@@ -87,7 +107,7 @@ class Runner(QObject):
 
     def restart(self, **settings: Any) -> None:
         """Begin again from the starts on screen, with any changes to the `Settings`."""
-        if self.run and not (self._wanted or self._building or self.error):
+        if self.run and not (self._wanted or self._building or self.error or self.run.method.independent):
             self._note(starts=self.run.settings.starts)
         self._note(**settings)
         self._request()
@@ -114,13 +134,13 @@ class Runner(QObject):
             self.play(self.playing or self.refusal is None)
 
     def play(self, playing: bool) -> None:
-        self.playing = playing
+        self.playing, self.stepped = playing, self.stepped and not playing
         if self.run:
             self.run.resume() if playing else self.run.pause()
         self.changed.emit()
 
     def step(self) -> None:
-        self.playing = False
+        self.playing, self.stepped = False, True
         if self.run:
             self.run.step()
         self.changed.emit()
@@ -180,7 +200,8 @@ class Runner(QObject):
         """One at a time, and then only the latest, so that a slider in motion still gets its answers."""
         if self._wanted and not (self._building or self.held):
             self._wanted, self._building = False, True
-            job = partial(build, self.project.source, self.project.settings, self.understood, self._mend_starts)
+            untuned = not self._fresh and self.run is not None and not self.run.plan.kernel.tuning
+            job = partial(build, self.project, self.original, self.understood, untuned, self._mend_starts)
             self._errands.submit(partial(_recorded, job, self._made), self._adopt)
 
     def _adopt(self, built: Built | InputError) -> None:
@@ -188,7 +209,9 @@ class Runner(QObject):
         self._building, error = False, built.error
         self.understood = built.understood or self.understood
         if built.run and built.understood:
-            self.run, self.truth = built.run, built.understood.truth
+            self._allow_for_tuning(built.run)
+            self.run, self.truth, self.exact = built.run, built.understood.truth, built.exact
+            self._fresh &= self._wanted
             self.run.set_pace(self.pace)
             if self.playing:
                 self.run.resume()
@@ -200,6 +223,15 @@ class Runner(QObject):
         self.changed.emit()
         if error and not isinstance(error, InputError):
             raise error
+
+    def _allow_for_tuning(self, new: Run) -> None:
+        """A sampler that begins to tune has been given a long burn-in. Keep that, but spare the user the wait."""
+        old = self.run
+        if self._fresh or not old or old.plan.kernel.tuning or not new.plan.kernel.tuning:
+            return
+        self._note(burn_in=max(new.burn_in, self.project.settings.burn_in or 0))
+        if self.pace and self.playing:
+            self.pace = _notch(max(self.pace, new.burn_in / _LONGEST_TUNING))
 
     def _extend(self, run: Run, iterations: int) -> None:
         try:
@@ -216,7 +248,7 @@ class Runner(QObject):
 
     def _chains_changed(self, run: Run, answer: object) -> None:
         self.start_refusal = answer.with_traceback(None) if isinstance(answer, InputError) else None
-        self._note(chains=run.settings.chains, starts=run.settings.starts)
+        self._note(chains=run.settings.chains, **{} if run.method.independent else {"starts": run.settings.starts})
         self._wanted |= self._building or run is not self.run  # an edit overtook it
         self.changed.emit()
 

@@ -84,4 +84,6 @@ class LiveSummary:
 
 
 def _state(kept: Draws, running: bool) -> tuple[object, object]:
-    return [(chain.number, chain.lineage) for chain in kept.chains], ([*map(len, kept.chains)], running)
+    """What the scouts found changes the verdict too."""
+    extent = [*map(len, kept.chains)], running, kept.missed
+    return [(chain.number, chain.lineage) for chain in kept.chains], extent

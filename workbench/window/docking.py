@@ -73,6 +73,9 @@ def arrange(window: QMainWindow, docks: Mapping[str, Dock], tabs: Sequence[str])
         window.splitDockWidget(first, second, direction)
     for first, second in pairwise(tabbed):
         window.tabifyDockWidget(first, second)
+    for first, second in pairwise([verdict, docks["Step"], docks["Compare"]]):
+        window.tabifyDockWidget(first, second)
+    verdict.raise_()
     tabbed[0].raise_()
 
     side, height = (350 if wide else 314), window.height() - 90

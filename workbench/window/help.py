@@ -16,7 +16,12 @@ _GESTURES = {
         "Wheel, drag": "Zoom, pan",
         "Esc": "Clear a finding's highlight",
     },
-    "Chains": {"Space": "Hide or show", "Enter, double-click": "Retype the start", "Delete": "Remove"},
+    "Chains": {
+        "Click": "Follow its steps",
+        "Space": "Hide or show",
+        "Enter, double-click": "Retype the start",
+        "Delete": "Remove",
+    },
     "Summary": {"Ctrl-click, Shift+arrows": "Plot several variables", "S": "Sort by the column", "Ctrl+C": "Copy rows"},
 }
 

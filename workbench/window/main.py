@@ -8,8 +8,10 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QTabBar, QTabWidget, QToolBar
 
 from workbench.docks.chains import Chains
+from workbench.docks.compare import CompareDock
 from workbench.docks.lesson import blank_project
 from workbench.docks.setup import Setup
+from workbench.docks.step import StepDock
 from workbench.docks.summary import SummaryDock
 from workbench.docks.verdict import VerdictDock
 from workbench.panels import TABS
@@ -30,7 +32,7 @@ from workbench.window.toolbar import Toolbar
 NAME = "MCMC Workbench"
 
 _FRAME = 16  # milliseconds
-_LAYOUT = 1  # the version of the remembered layout; raise it when docks come or go
+_LAYOUT = 2  # the version of the remembered layout; raise it when docks come or go
 
 
 class Window(QMainWindow):
@@ -48,6 +50,7 @@ class Window(QMainWindow):
         self.bench, self.runner, self._settings = bench, bench.runner, settings
         self.theme_name = str(settings.value("theme", SYSTEM))
         self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
+        self._doing = False, False  # stepping, and comparing
         self._dress()
         self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
         self.addToolBar(self.toolbar)
@@ -163,6 +166,8 @@ class Window(QMainWindow):
         docks = [Dock("Set-up", self.setup), Dock("Chains", self.chains)]
         docks += [Dock(panel.title, panel, panel.explanation) for panel in self.panels]
         docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]
+        self.step, self.compare = StepDock(bench), CompareDock(bench)
+        docks += [Dock("Step", self.step), Dock("Compare", self.compare)]
         self.docks = {dock.windowTitle(): dock for dock in docks}
         for dock in docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
@@ -218,8 +223,18 @@ class Window(QMainWindow):
         for panel in self.panels:
             if self.bench.feed and self.docks[panel.title].in_sight:
                 panel.show_scene(self.bench.scene)
+            else:
+                panel.put_away()
+
+    def _raise_what_is_wanted(self) -> None:
+        """Step, Compare and Verdict share a place. One comes to the front when the user begins or ends an activity."""
+        doing = self.bench.stepping, self.bench.comparison.pinned is not None
+        if doing != self._doing:
+            pinned_just_now, self._doing = doing[1] > self._doing[1], doing
+            self.docks["Step" if doing[0] and not pinned_just_now else "Compare" if doing[1] else "Verdict"].raise_()
 
     def _show_state(self) -> None:
+        self._raise_what_is_wanted()
         for key, command in COMMANDS.items():
             self.commands[key].setEnabled(bool(command.enabled(self)))
             if command.checked:

@@ -18,11 +18,13 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
         return f"{'Showing the last good run. ' * runner.stale}{runner.error.cause}", "error"
     if refusal := runner.refusal or runner.start_refusal:
         return str(refusal), "error"
+    if bench.scouting.busy:
+        return "Scouts are looking for missed modes…", ""
     if run is None:
         return "Preparing the run…", ""
     samplings = [chain.sampling for chain in bench.draws.chains if chain.sampling]
     if not samplings:
-        return "No chains. Click the scatter to start one.", ""
+        return "No chains." + " Click the scatter to start one." * bench.scene.can_start, ""
     failed = sum(each.error is not None for each in samplings)
     reached = min((each.iterations for each in samplings if not each.error), default=0)
     stopped = f" · {failed} stopped by an error" * bool(failed)

@@ -85,4 +85,5 @@ class Toolbar(QToolBar):
             self.pace.setValue(sum(each < (pace or math.inf) for each in PACES if each))
         self.pace_text.setText("full speed" if pace is None else f"{pace:,}/s" if pace < 1e6 else "1 M/s")
         self.burn_in.show_count(self._bench.view.burn_in)
+        self.burn_in.setEnabled(not self._bench.draws.independent)
         self.thin.show_count(self._bench.view.thin)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from samplers.draws import Chain, Draws
+from workbench.docks.summary_rows import HEADINGS
 
 
 class Fixed:
@@ -93,7 +94,7 @@ def test_the_table_sorts_filters_selects_and_copies(app):
 
 def test_doubtful_values_have_a_mark_and_a_reason_and_names_stay_text(app):
     rows = feed(app, ["<b>x</b>"], noise(1) + np.arange(4)[:, None, None]).summary.table.rows
-    rhat = rows.index(0, rows.columnCount() - 1)
+    rhat = rows.index(0, HEADINGS.index("R-hat"))
     assert rhat.data().startswith("! 1.")
     assert "Over 1.01" in rhat.data(Qt.ItemDataRole.ToolTipRole)
     assert "&lt;b&gt;" in rows.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
