@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QSettings, Qt
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit, QMessageBox
 
 from samplers.project import Project, example
 from samplers.running.settings import Settings
@@ -15,6 +16,7 @@ from workbench.window.main import Window
 
 PATIENCE = 180_000  # milliseconds; with a cold cache, a sampler must be compiled first
 CONTROL = Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class Driver:
@@ -30,7 +32,8 @@ class Driver:
         self.close()
         self.bench = Bench()
         self.runner = self.bench.runner
-        self.window = Window(self.bench, QSettings(str(self.folder / "settings.ini"), QSettings.Format.IniFormat))
+        remembered = QSettings(str(self.folder / "settings.ini"), QSettings.Format.IniFormat)
+        self.window = Window(self.bench, remembered, self.folder / "recovery")
         if size:
             self.window.resize(*size)
             self.window.reset_layout()
@@ -40,9 +43,9 @@ class Driver:
         self.until(lambda: self.window.isActiveWindow() and not self.runner.busy)
         return self.window
 
-    def close(self):
+    def close(self, interrupted=False):
         if self.window:
-            self.window.close()
+            self.window.leave(interrupted)
             self.window.shut_down()
             self.window.deleteLater()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -109,12 +112,35 @@ class Driver:
     def export(self, name, command="export"):
         self.bench.counted.emit()
         self.window.commands[command].trigger()
+        return self.name_file(name)
+
+    def name_file(self, name, kind=""):
         dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
+        dialog.selectNameFilter(next(each for each in dialog.nameFilters() if kind in each))
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.folder / name))
         self.click(dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Save))
         self.window.activateWindow()
-        self.until(lambda: self.bench.export is None)
+        self.until(lambda: self.bench.task is None)
         return self.folder / name
+
+    def drop(self, *paths, on=None):
+        """As a file manager would, offering to move them. The window takes them unless the widget does."""
+        data, at = QMimeData(), (on.mapTo(self.window, on.rect().center()) if on else QPoint(400, 300))
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        rest = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, data, Qt.MouseButton.LeftButton, SHIFT
+        for event in QDragEnterEvent(QPointF(at), *rest), QDropEvent(at, *rest):
+            QApplication.sendEvent(self.window.windowHandle(), event)
+            assert (event.isAccepted(), event.dropAction()) == (True, Qt.DropAction.CopyAction)
+        self.until(lambda: self.bench.task is None)
+
+    @property
+    def question(self):
+        """The message box that is open, if any."""
+        return next((box for box in self.window.findChildren(QMessageBox) if box.isVisible()), None)
+
+    def answer(self, text):
+        self.click(next(button for button in self.question.buttons() if text in button.text().replace("&", "")))
+        self.window.activateWindow()
 
     @property
     def values(self):

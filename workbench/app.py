@@ -7,16 +7,18 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from platformdirs import user_state_path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from samplers.errors import InputError
 from samplers.project import Project, example
+from samplers.saving import Files, Work
 from workbench.first_launch import OPENING_EXAMPLE, Compiler
 from workbench.state.bench import Bench
+from workbench.window.commands import NAME
 from workbench.window.faults import FaultBar
 from workbench.window.icons import application_icon
-from workbench.window.main import NAME, Window
+from workbench.window.main import Window
 
 # A thread that runs Python, such as a user's density, holds up the window for this long at each of its calls to Qt.
 _SWITCH_INTERVAL = 1e-4
@@ -45,17 +47,15 @@ class Collector:
 
 
 def launch(project: Project | None = None, files: Sequence[Path] = ()) -> int:
-    """Open the window on a project, or else on an example, and return the exit status once it has closed."""
-    if files:
-        raise InputError(f"The window does not open files. To summarize one, run: mcmc-workbench diagnose {files[0]}")
+    """Open the window on a project, on files, or else on an example, and return the exit status once it has closed."""
     compiler = Compiler()
     try:
-        return _show(project or example(OPENING_EXAMPLE), compiler)
+        return _show(project or example(OPENING_EXAMPLE), files, compiler)
     finally:
         compiler.close()
 
 
-def _show(project: Project, compiler: Compiler) -> int:
+def _show(project: Project, files: Sequence[Path], compiler: Compiler) -> int:
     application = QApplication.instance() or QApplication(["mcmc-workbench"])
     assert isinstance(application, QApplication)
     application.setApplicationName(NAME)
@@ -63,7 +63,7 @@ def _show(project: Project, compiler: Compiler) -> int:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     collector, bench = Collector(), Bench()
     bench.runner.held = not compiler.ready
-    window = Window(bench, QSettings("mcmc-workbench", "window"))
+    window = Window(bench, QSettings("mcmc-workbench", "window"), user_state_path("mcmc-workbench") / "recovery")
     FaultBar(window).catch_everything()
 
     def housekeeping() -> None:
@@ -73,12 +73,16 @@ def _show(project: Project, compiler: Compiler) -> int:
 
     def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one doesn't wait for a thread that is stuck
-        QTimer.singleShot(0, window.close)
+        QTimer.singleShot(0, lambda: window.leave(interrupted=True))
 
     bench.counted.connect(housekeeping)
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
-    bench.runner.load(project)
+    if files:
+        bench.open(Work(files=Files(tuple(files))))  # an empty bench, until they have been read
+        window.filing.document.open(files)
+    else:
+        bench.runner.load(project)
     window.show()
     status = application.exec()
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -16,6 +16,7 @@ from samplers.formats.limits import require_room
 from samplers.formats.progress import Progress, stretch
 from samplers.formats.projects import MEMBER, PLAIN_SUFFIX, SUFFIX
 from samplers.formats.text import read_text, reading
+from samplers.kernel import read_number
 from samplers.methods import AUTO, METHODS
 from samplers.project import FORMAT, Project, Tables, as_tables
 from samplers.saving import archive, rows
@@ -91,6 +92,9 @@ def _work(text: str, path: Path) -> Work:
     if files := tables.files.paths:
         paths = tuple(Path(_absolute(file, folder)) for file in files)
         return Work(files=Files(paths, tables.files.format, tables.files.burn_in_percent), view=tables.view)
+    numeric = {option.name for method in METHODS.values() for option in method.options if option.least is not None}
+    for name in numeric & tables.sampler.keys():
+        read_number(tables.sampler[name], f"sampler.{name}")
     return Work(_with_python_file(tables.project(), lambda file: _absolute(file, folder)), view=tables.view)
 
 

@@ -78,9 +78,6 @@ class Work:
         assert self.draws
         return self.view.shown(self.draws).kept(self.burn_in, self.view.thin)
 
-    def without_draws(self) -> "Work":
-        return replace(self, draws=None, checkpoints={})
-
 
 def imported_work(imported: Imported, view: Slicing | None = None) -> Work:
     files = Files(tuple(dict.fromkeys(imported.sources)), imported.format, imported.burn_in_percent)

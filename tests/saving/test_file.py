@@ -106,6 +106,7 @@ def test_a_renamed_project_is_known_by_its_content(tmp_path):
         ("format = 1\n[target]\n[run]\nchains = 1\nstarts = [{x = 1}, {x = 2}]", "2 starts for 1 chains"),
         ("format = 1\n[target]\n[sampler]\nname = 'gibs'", "Did you mean gibbs"),
         ("format = 1\n[target]\n[sampler]\nwidth = true", "should be .*a number.*, not true or false"),
+        ("format = 1\n[target]\n[sampler]\nwidth = 'wide'", "sampler.width must be a number"),
         ("format = 1\n[target]\n[lesson]\nsliders.a = [1, 1]", "low end first"),
         ("format = 1\nx = " + "[" * 5000, "nested too deeply"),
     ],

@@ -10,14 +10,12 @@ from samplers.formats.atomic import replacing
 from samplers.formats.progress import Progress
 from samplers.saving import Work
 from samplers.targets.target import Target
-from samplers.targets.truth import Quadrature
 from workbench.report import compose, gather
-from workbench.scene import Truth
+from workbench.state.building import truth_of
 
 
 def write_report(work: Work, summary: Summary, target: Target | None, path: Path, progress: Progress) -> None:
-    q = Quadrature(target) if target and target.log_density is not None else None
-    report = gather(work, path.suffix.lower() == ".pdf", Truth(q.marginal, q.joint) if q else None, progress, summary)
+    report = gather(work, path.suffix.lower() == ".pdf", truth_of(target) if target else None, progress, summary)
     if not QApplication.instance():
         QApplication(["mcmc-workbench"])
     content = compose(report).encoded(path.suffix)

@@ -257,7 +257,7 @@ class Chains(QWidget):
         run = self._runner.run
         self.problem.say(str(self._runner.start_refusal or ""))
         for widget in (self.entry, self.add):
-            widget.setVisible(run is None or not run.method.independent)
+            widget.setVisible(run is not None and not run.method.independent)
             widget.setEnabled(run is not None)
         if run:
             self.entry.setPlaceholderText("Start, such as " + ", ".join(f"{name}=1" for name in run.target.names[:2]))

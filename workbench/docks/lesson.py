@@ -54,7 +54,8 @@ class LessonForm(QWidget):
 
     def _chosen(self) -> None:
         name = self.choice.currentData()
-        self._runner.load(self._examples[name] if name else blank_project())
+        self._show()  # the list stays as it was if the user thinks better of it
+        self._runner.ask(lambda: self._runner.load(self._examples[name] if name else blank_project()))
 
     def _show(self) -> None:
         lesson = self._runner.project.lesson

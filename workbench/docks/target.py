@@ -1,5 +1,7 @@
 """The target: its texts, and a slider for each constant in them."""
 
+from typing import Any
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -64,6 +66,7 @@ class TargetForm(QWidget):
         self.conditionals.typed.connect(lambda: self._key_pressed(self.conditionals))
         self.model.typed.connect(self._typed)
         self._runner.loaded.connect(self._loaded)
+        self._runner.reverted.connect(self._loaded)
         self._runner.changed.connect(self._show)
         bench.theme_changed.connect(self._recolour)
 
@@ -102,7 +105,7 @@ class TargetForm(QWidget):
         if not self.model.isHidden():
             self._runner.type_source(self.model.source())
             return
-        texts = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
+        texts: dict[str, Any] = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
         texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
         self._runner.type_source(Source(**texts))
 

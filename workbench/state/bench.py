@@ -1,27 +1,31 @@
 """The one object that the docks watch."""
 
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from samplers.diagnostics import Finding, is_sampler_column
 from samplers.draws import Draws
 from samplers.errors import InputError
+from samplers.formats.progress import Progress
 from samplers.running.run import Run
+from samplers.saving import Files, Slicing, Work
 from workbench.scene import MOST_PLOTTED, Highlight, Scene
 from workbench.state.comparing import Comparison, Record, ess_per_draw, facts_of
-from workbench.state.exporting import Export
-from workbench.state.feed import Feed
+from workbench.state.feed import Feed, Stored
 from workbench.state.following import Follower
 from workbench.state.runner import Runner
 from workbench.state.scouting import Scouting
 from workbench.state.statistics import LiveSummary
+from workbench.state.task import Cancelled, Task
+from workbench.state.watching import Watched, Watching
 from workbench.theme import LIGHT, Theme
+
+Answer = TypeVar("Answer")
 
 _COUNTERS = 0.1  # seconds between changes of the numbers on screen; no one can read them faster
 
@@ -49,6 +53,7 @@ class Bench(QObject):
     summarized = Signal()
     theme_changed = Signal()
     announced = Signal(str, bool)  # a passing message, and whether it is of a failure
+    failed = Signal(str)  # why a task came to nothing
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,7 +66,11 @@ class Bench(QObject):
         self.draws = Draws((), ())  # every row of every chain
         self.scene = Scene(self.draws)
         self.growing = False  # whether more draws are to come, now or after a pause
-        self.export: Export | None = None
+        self.files: Files | None = None  # if the chains are another sampler's; the runner then has no project
+        self.watching: Watching | None = None
+        self.usual_burn_in = False  # whether the burn-in is the files' format's own, and keeps up with them
+        self.task: Task | None = None
+        self._opening: Slicing | None = None  # the view that the next run is to have
         self.in_sight: Sequence[str] = ()  # the variables in the table's visible rows, which are summarized first
         self._chosen: tuple[str, ...] = ()  # the user's own selection, which outlives a half-typed target
         self._count_at = 0.0
@@ -104,6 +113,34 @@ class Bench(QObject):
         summary = self.statistics.summary
         return bool(self.run and summary and any(summary.draws) and any(map(len, self.scene.kept.chains)))
 
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Of the chain files, with any that were found beside those that were named."""
+        named = self.files.paths if self.files else ()
+        found = (path.absolute() for path in self.watching.imported.sources) if self.watching else ()
+        return tuple(dict.fromkeys((*named, *found)))
+
+    @property
+    def slicing(self) -> Slicing:
+        """The view, as a project stores it."""
+        view = self.view
+        burn_in = None if self.usual_burn_in or not self.feed else view.burn_in
+        return Slicing(burn_in, view.thin, view.selected, tuple(sorted(view.hidden)), view.fit_burn_in)
+
+    def open(self, work: Work, watched: Watched | None = None, trusted: bool = False) -> None:
+        """Show this in place of everything else."""
+        self.runner.unload()
+        if work.project:
+            self.runner.load(work.project, work if work.draws else None, trusted)
+        self.files, self.watching, view = work.files, Watching(*watched) if watched else None, work.view
+        self.feed = self.watching or Stored(work.draws or Draws((), ()))
+        self._opening, self._chosen = view, view.selected
+        self.usual_burn_in = watched is not None and view.burn_in is None
+        self.look(burn_in=work.burn_in, thin=view.thin, fit_burn_in=view.fit_burn_in)
+        self._pull()
+        self.look(hidden=frozenset(view.hidden), selected=self._selection())
+        self.runner.changed.emit()
+
     def tick(self) -> None:
         self.runner.poll()
         self._pull()
@@ -115,7 +152,7 @@ class Bench(QObject):
         if self.statistics.poll(self.scene.kept, self.growing, (*self.scene.selected, *self.in_sight)):
             self._follow_finding()
             self.summarized.emit()
-        self._poll_export()
+        self._poll_task()
 
     def look(self, **changes: Any) -> None:
         """Change fields of the view."""
@@ -125,6 +162,7 @@ class Bench(QObject):
             self.view_changed.emit()
 
     def set_burn_in(self, iterations: int) -> None:
+        self.usual_burn_in = False
         self.runner.set_burn_in(iterations)
         self.look(burn_in=iterations)
 
@@ -166,47 +204,76 @@ class Bench(QObject):
         self.theme = theme
         self.theme_changed.emit()
 
-    def begin_export(self, path: Path, everything: bool) -> None:
-        """The kept draws as the plots show them now, or else every row of every chain."""
-        hidden = "" if everything or not self.view.hidden else " Hidden chains were left out."
-        self.export = Export(self.draws if everything else self.scene.kept, path, hidden)
-        self._count_at = 0.0
+    def begin(
+        self, label: str, job: Callable[[Progress], Answer], then: Callable[[Answer], object], writes: bool = False
+    ) -> None:
+        """Start a task, with progress and a way to cancel it. There is one at a time."""
+        if self.task:
+            self.failed.emit(f"{label} cannot begin yet. Wait for this to end, or cancel it: {self.task.label}.")
+        else:
+            self.task, self._count_at = Task(label, job, then, writes), 0.0
 
     def close(self) -> None:
-        """End every thread. An export is finished first."""
-        self.runner.close()
-        for part in (self.statistics, self.follower, self.scouting, self.comparison):
-            part.close()
-        if self.export:
-            with suppress(InputError):
-                self.export.outcome(wait=True)
-            self.export = None
+        """End every thread. A file that is being written is finished first."""
+        for part in (
+            self.task,
+            self.watching,
+            self.runner,
+            self.statistics,
+            self.follower,
+            self.scouting,
+            self.comparison,
+        ):
+            if part:
+                part.close()
+        self.task = None
 
     def _loaded(self) -> None:
-        self._chosen = ()
+        if self.watching:
+            self.watching.close()
+        if self.feed is not self.runner.run:
+            self.feed = Stored(Draws((), ()))
+        self.files = self.watching = self._opening = None
+        self._chosen, self.usual_burn_in = (), False
         self.look(thin=1, hidden=frozenset(), finding=None, followed=1)
 
     def _run_changed(self) -> None:
         run, self._count_at = self.runner.run, 0.0
         if run and run is not self.feed:
-            self.feed, burn_in = run, None if run.method.independent else self.runner.project.settings.burn_in
+            opening, self._opening, self.feed = self._opening, None, run
+            if opening and opening.burn_in is not None:
+                self.runner.set_burn_in(self.view.burn_in)
             self._pull()
-            selected = tuple(name for name in self._chosen if name in self.draws.columns)
-            matched = run.target.model.observations if run.target.model and run.method.name == "abc" else ()
-            usual = tuple(name for name in self.draws.variables if not (is_sampler_column(name) or name in matched))[:2]
-            self.look(burn_in=run.burn_in if burn_in is None else burn_in, selected=selected or usual, finding=None)
+            burn_in = None if run.method.independent and not opening else self.runner.project.settings.burn_in
+            self.look(burn_in=run.burn_in if burn_in is None else burn_in, selected=self._selection(), finding=None)
+
+    def _selection(self) -> tuple[str, ...]:
+        chosen = tuple(name for name in self._chosen if name in self.draws.columns)
+        run = self.run
+        matched = run.target.model.observations if run and run.target.model and run.method.name == "abc" else ()
+        usual = (name for name in self.draws.variables if not (is_sampler_column(name) or name in matched))
+        return chosen or tuple(usual)[:2]
 
     def _pull(self) -> None:
         if not self.feed:
             return
         self.growing = not self.feed.finished  # read first: once it is false, the snapshot has every row
-        draws = self.feed.snapshot()
-        shown = self.draws.chains, self.draws.names, self.draws.missed, self.scene.planned
-        if (draws.chains, draws.names, draws.missed, self.feed.planned) != shown:
+        old, draws = self.draws, self.feed.snapshot()
+        shown = old.chains, old.names, old.notes, old.missed, self.scene.planned
+        if (draws.chains, draws.names, draws.notes, draws.missed, self.feed.planned) != shown:
             self.draws = draws
             self._compose()
             if self.view.hidden:
                 self.look(hidden=self.view.hidden & {chain.number for chain in draws.chains})
+            if draws.names != old.names:
+                self.look(selected=self._selection())
+        if self.watching and self.usual_burn_in:
+            self._keep_burn_in_up(self.watching.imported.burn_in)
+
+    def _keep_burn_in_up(self, usual: int) -> None:
+        """In jumps while the files grow, since each change starts the statistics again."""
+        if not self.growing or abs(usual - self.view.burn_in) > usual / 3:
+            self.look(burn_in=usual)
 
     def _poll_run(self) -> None:
         self.follower.poll(self.run if self.view.steps else None, self.followed, self.scene.plotted[:2], self.stepping)
@@ -240,12 +307,12 @@ class Bench(QObject):
             alike = [finding for finding in findings if finding.kind == old.kind]
             self.look(finding=max(alike, key=lambda finding: finding.chains == old.chains, default=None))
 
-    def _poll_export(self) -> None:
-        export, self.export = self.export, None
-        try:
-            if export and (outcome := export.outcome()):
-                self.announced.emit(outcome, False)
-            else:
-                self.export = export
-        except InputError as error:
-            self.announced.emit(str(error), True)
+    def _poll_task(self) -> None:
+        if (task := self.task) and task.ended:
+            self.task, self._count_at = None, 0.0
+            try:
+                task.finish()
+            except Cancelled:
+                self.announced.emit(f"{task.label} was cancelled. Nothing has changed.", False)
+            except InputError as error:
+                self.failed.emit(str(error))

@@ -9,6 +9,7 @@ from samplers.methods import method_for
 from samplers.project import Project
 from samplers.running.run import DEFAULT_BURN_IN, Run
 from samplers.running.settings import Settings
+from samplers.saving import Work, resumed
 from samplers.targets.source import Source
 from samplers.targets.target import Target
 from samplers.targets.truth import Quadrature
@@ -34,16 +35,21 @@ class Built:
     exact: Mapping[str, Exact] = field(default_factory=dict)
 
 
-def build(project: Project, original: Project, known: Understood | None, untuned: bool, mend_starts: bool) -> Built:
+def build(
+    project: Project, original: Project, known: Understood | None, untuned: bool, mend_starts: bool, saved: Work | None
+) -> Built:
     """`known` spares building the same target twice, which would run a Python file again.
 
     `original` is the project as it was loaded. `untuned` says that the burn-in was set for a sampler that doesn't tune.
+    The run takes up the draws of `saved`, if there are any.
     """
     understood, source = None, project.source
     try:
         understood = known if known and known.source == source else _understand(source)
         exact = exact_answers(original, project)
-        return Built(understood, _run(understood.target, project.settings, untuned, mend_starts), exact=exact)
+        target = understood.target
+        run = resumed(saved, target) if saved else _run(target, project.settings, untuned, mend_starts)
+        return Built(understood, run, exact=exact)
     except InputError as error:
         return Built(understood, error=error.with_traceback(None))
     except Exception as error:
@@ -62,7 +68,11 @@ def _run(target: Target, settings: Settings, untuned: bool, mend_starts: bool) -
 
 def _understand(source: Source) -> Understood:
     target = source.target()
+    return Understood(source, target, truth_of(target))
+
+
+def truth_of(target: Target) -> Truth | None:
     if target.log_density is None:
-        return Understood(source, target, None)
+        return None
     quadrature = Quadrature(target)
-    return Understood(source, target, Truth(quadrature.marginal, quadrature.joint))
+    return Truth(quadrature.marginal, quadrature.joint)

@@ -33,7 +33,11 @@ class Errands:
             error = future.exception()
             then(error if isinstance(error, InputError) else future.result())
 
+    def forget(self) -> None:
+        """Let the jobs so far go unheard."""
+        self._waiting.clear()
+
     def close(self) -> None:
         """Finish the jobs, unheard."""
         self._thread.shutdown()
-        self._waiting.clear()
+        self.forget()

@@ -1,5 +1,6 @@
 """Where the window's draws come from."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 from samplers.draws import Draws
@@ -18,3 +19,15 @@ class Feed(Protocol):
 
     def snapshot(self) -> Draws:
         """Every row so far. It is called in each frame, so it must copy nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A project's draws, while no run has taken them up."""
+
+    draws: Draws
+    finished = True
+    planned = None
+
+    def snapshot(self) -> Draws:
+        return self.draws

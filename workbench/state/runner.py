@@ -1,7 +1,7 @@
 """The project as it is being edited, and the run that follows it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,20 +10,24 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from samplers.chains.walker import Walker
 from samplers.errors import InputError
 from samplers.lessons import Exact
 from samplers.project import Project
 from samplers.running.run import Run
 from samplers.running.settings import read_start
+from samplers.saving import Work
 from samplers.targets.source import Source
 from samplers.targets.target import Start
 from workbench.scene import Truth
 from workbench.state.building import Built, Understood, build
 from workbench.state.errands import Errands
+from workbench.state.stakes import Stakes
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
 SLOW_PACE = 5  # the fastest at which single steps can be followed
 _LONGEST_TUNING = 5  # seconds that the pace may make a burn-in last, when a change of sampler has lengthened it
+_UNTRUSTED = "The Python file has not been run. If you trust it, press Run the file."
 
 
 def _notch(pace: float) -> int | None:
@@ -35,6 +39,7 @@ class Runner(QObject):
     """An edit changes `project` at once. `run` follows when it has been built, or stays as it is if that fails."""
 
     loaded = Signal()  # another project altogether
+    reverted = Signal()  # the project is the run's again
     changed = Signal()  # the project, the run, an error, the pace, or whether it is playing
 
     def __init__(self) -> None:
@@ -53,6 +58,12 @@ class Runner(QObject):
         self.stepped = False  # whether it was paused by a step
         self.pace: int | None = None
         self.held = False  # build nothing yet: the samplers are being compiled
+        self.made_from = self.project  # what the run was built from
+        self.saved: Work | None = None  # draws that the next run is to take up
+        self.stakes = Stakes()
+        self.waiting: list[Callable[[], None]] = []  # changes that would cost precious draws, until the user agrees
+        self.ask: Callable[[Callable[[], object]], object] = lambda go: go()  # whether the project may be replaced
+        self._untrusted = False
         self._errands = Errands("runner")
         self._wanted = self._building = self._typed = self._mend_starts = False
         self._fresh = True  # no run has been made of this project yet
@@ -74,6 +85,17 @@ class Runner(QObject):
         return self.run is not None and (self.stepped or (unhurried and not self.run.finished))
 
     @property
+    def in_step(self) -> bool:
+        """Whether the run is that of the project as it now stands."""
+        return self.run is not None and not (
+            self._wanted or self._building or self.error or self._request in self.waiting
+        )
+
+    @property
+    def walkers(self) -> list[Walker]:
+        return self.run.walkers if self.run else []
+
+    @property
     def can_slide(self) -> bool:
         """Sliders wait while typing has broken the text, but not if one of them has: it must be able to go back."""
         return self.understood is not None and not (self._typed and self.target_failed)
@@ -83,7 +105,10 @@ class Runner(QObject):
         """The length that was last asked for, even if it was refused."""
         return self._refused_draws if self.refusal else self.project.settings.draws
 
-    def load(self, project: Project) -> None:
+    def load(self, project: Project, saved: Work | None = None, trusted: bool = True) -> None:
+        """With `saved`, the run is paused where that left off. Python code that is not `trusted` is not run."""
+        self.stakes.settling(self.walkers)()
+        self.saved, self._untrusted, self.waiting = saved, not trusted, []
         self.project, self.playing, self.understood = project, True, None
         self._typed, self.error = True, None
         self.original, self.stepped, self._fresh = project, False, True
@@ -91,10 +116,38 @@ class Runner(QObject):
         self._request(mend_starts=False)
         self.loaded.emit()
 
+    def unload(self) -> None:
+        """Have no project and no run."""
+        self._errands.forget()
+        self._errands.submit(partial(_close_runs, self._made, keep=None))
+        self.project = self.original = self.made_from = Project()
+        self.waiting, self.exact, self._wanted, self._building = [], {}, False, False
+        self.run = self.truth = self.understood = self.saved = self.error = self.refusal = self.start_refusal = None
+        self.loaded.emit()
+        self.changed.emit()
+
+    def go_ahead(self) -> None:
+        """Make the changes that are waiting."""
+        waiting, self.waiting = self.waiting, []
+        if self._request in waiting:
+            self.stakes.settling(self.walkers)()
+        for change in waiting:
+            change()
+        self.changed.emit()
+
+    def back_out(self) -> None:
+        """Drop the changes that are waiting."""
+        waiting, self.waiting = self.waiting, []
+        if self.run and self._request in waiting:
+            settings = replace(self.run.settings, burn_in=self.project.settings.burn_in)
+            self.project = replace(self.made_from, settings=settings)
+            self.reverted.emit()
+        self.changed.emit()
+
     def type_source(self, source: Source, reload: bool = False) -> None:
         """The starts stay those from before the typing: a half-typed target must not leave its own behind."""
         self.project, self._typed = replace(self.project, source=source), True
-        self.understood = None if reload else self.understood
+        self.understood, self._untrusted = (None, False) if reload else (self.understood, self._untrusted)
         self._request()
 
     def slide(self, name: str, value: float) -> None:
@@ -107,7 +160,7 @@ class Runner(QObject):
 
     def restart(self, **settings: Any) -> None:
         """Begin again from the starts on screen, with any changes to the `Settings`."""
-        if self.run and not (self._wanted or self._building or self.error or self.run.method.independent):
+        if self.run and self.in_step and not self.run.method.independent:
             self._note(starts=self.run.settings.starts)
         self._note(**settings)
         self._request()
@@ -153,11 +206,13 @@ class Runner(QObject):
 
     def start_chain(self, start: Start, number: int | None = None) -> None:
         """Add a chain, or begin chain `number` again. The others go on."""
-        self._change_chains(lambda run: run.start_chain(start, number))
+        self._change_chains(lambda run: run.start_chain(start, number), [number])
 
     def move_start(self, number: int, values: Start) -> None:
         """Variables that `values` leaves out start where they did."""
-        self._change_chains(lambda run: run.start_chain({**run.settings.starts.get(number, {}), **values}, number))
+        self._change_chains(
+            lambda run: run.start_chain({**run.settings.starts.get(number, {}), **values}, number), [number]
+        )
 
     def type_start(self, text: str, number: int | None = None) -> None:
         """As `move_start`, or without a number as `start_chain`, from text such as `x=1, y=2`."""
@@ -168,11 +223,11 @@ class Runner(QObject):
             self.changed.emit()
 
     def remove_chain(self, number: int) -> None:
-        self._change_chains(lambda run: run.remove_chain(number))
+        self._change_chains(lambda run: run.remove_chain(number), [number])
 
     def set_chain_count(self, wanted: int) -> None:
         if self.run and not self.error:
-            self._change_chains(partial(_recount, wanted))
+            self._change_chains(partial(_recount, wanted), self.run.settings.chains[wanted:])
         else:
             have = self.project.settings.chains
             self.restart(chains=(*have, *islice(count(max(have, default=0) + 1), wanted))[:wanted])
@@ -192,19 +247,27 @@ class Runner(QObject):
     def _request(self, mend_starts: bool = True) -> None:
         """A project's own starts are refused if they are invalid. Those that an edit has spoilt are replaced."""
         self._mend_starts = mend_starts
-        self._wanted, self.refusal, self.start_refusal = True, None, None
-        self._build_if_wanted()
+        if not self.stakes.high(self.walkers):
+            self._wanted, self.refusal, self.start_refusal, self.waiting = True, None, None, []
+            self._build_if_wanted()
+        else:
+            self.waiting = [self._request]
         self.changed.emit()
 
     def _build_if_wanted(self) -> None:
         """One at a time, and then only the latest, so that a slider in motion still gets its answers."""
-        if self._wanted and not (self._building or self.held):
-            self._wanted, self._building = False, True
-            untuned = not self._fresh and self.run is not None and not self.run.plan.kernel.tuning
-            job = partial(build, self.project, self.original, self.understood, untuned, self._mend_starts)
-            self._errands.submit(partial(_recorded, job, self._made), self._adopt)
+        if not self._wanted or self._building or self.held:
+            return
+        self._wanted, self._building, project = False, True, self.project
+        if self.saved and _apart_from_burn_in(self.saved.project) != _apart_from_burn_in(project):
+            self.saved = None
+        untuned = not self._fresh and self.run is not None and not self.run.plan.kernel.tuning
+        job = partial(build, project, self.original, self.understood, untuned, self._mend_starts, self.saved)
+        if self._untrusted and project.source.python:
+            job = partial(Built, error=InputError(_UNTRUSTED))
+        self._errands.submit(partial(_recorded, job, self._made), partial(self._adopt, project))
 
-    def _adopt(self, built: Built | InputError) -> None:
+    def _adopt(self, project: Project, built: Built | InputError) -> None:
         assert isinstance(built, Built)
         self._building, error = False, built.error
         self.understood = built.understood or self.understood
@@ -212,10 +275,15 @@ class Runner(QObject):
             self._allow_for_tuning(built.run)
             self.run, self.truth, self.exact = built.run, built.understood.truth, built.exact
             self._fresh &= self._wanted
+            self.made_from = project
             self.run.set_pace(self.pace)
+            if self.saved:
+                self.playing = self.run.finished  # paused, if there is anything to pause
+                self.stakes.settling(self.walkers)()
             if self.playing:
                 self.run.resume()
             self._errands.submit(partial(_close_runs, self._made, keep=self.run))
+        self.saved = None if built.understood else self.saved
         if not self._wanted:
             unexpected = InputError(f"This could not be built, through a fault in the program: {error!r}")
             self.error = error if error is None or isinstance(error, InputError) else unexpected
@@ -242,15 +310,26 @@ class Runner(QObject):
             self.refusal, self._refused_draws = error.with_traceback(None), run.planned + iterations - run.burn_in
         self.changed.emit()
 
-    def _change_chains(self, change: Callable[[Run], object]) -> None:
-        if self.run:
-            self._errands.submit(partial(change, self.run), partial(self._chains_changed, self.run))
+    def _change_chains(self, change: Callable[[Run], object], ended: Sequence[int | None]) -> None:
+        """`ended` has the numbers of the chains whose draws it costs."""
+        if not self.run:
+            return
+        submit = partial(self._errands.submit, partial(change, self.run), partial(self._chains_changed, self.run))
+        if self.stakes.high(walker for walker in self.walkers if walker.number in ended):
+            self.waiting.append(submit)
+            self.changed.emit()
+        else:
+            submit()
 
     def _chains_changed(self, run: Run, answer: object) -> None:
         self.start_refusal = answer.with_traceback(None) if isinstance(answer, InputError) else None
         self._note(chains=run.settings.chains, **{} if run.method.independent else {"starts": run.settings.starts})
         self._wanted |= self._building or run is not self.run  # an edit overtook it
         self.changed.emit()
+
+
+def _apart_from_burn_in(project: Project | None) -> Project | None:
+    return project and replace(project, settings=replace(project.settings, burn_in=None))
 
 
 def _recount(wanted: int, run: Run) -> None:

@@ -10,6 +10,8 @@ from workbench.window.looks import SYSTEM
 if TYPE_CHECKING:
     from workbench.window.main import Window
 
+NAME = "MCMC Workbench"
+
 
 @dataclass(frozen=True)
 class Command:
@@ -31,9 +33,13 @@ def _unfinished(window: "Window") -> bool:
     return _has_run(window) and window.bench.growing
 
 
+def _is_idle(window: "Window") -> bool:
+    return window.bench.task is None
+
+
 def _can_export(window: "Window", kept: bool) -> bool:
     bench = window.bench
-    return bench.export is None and any(map(len, (bench.scene.kept if kept else bench.draws).chains))
+    return bench.task is None and any(map(len, (bench.scene.kept if kept else bench.draws).chains))
 
 
 def _theme(name: str, text: str) -> Command:
@@ -47,12 +53,23 @@ def _go(key: str, text: str, shortcut: str, do: Callable[["Window"], object]) ->
 # fmt: off
 MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
     "&File": (
-        Command("new", "&New target", "Ctrl+N", "Type a density of your own", lambda w: w.new_target()),
+        Command("new", "&New target", "Ctrl+N", "Type a density of your own",
+                lambda w: w.runner.ask(w.new_target)),
+        Command("open", "&Open…", "Ctrl+O", "Open a project, chain files, or a model with its data",
+                lambda w: w.filing.document.choose_files(), _is_idle),
+        Command("save", "&Save", "Ctrl+S", "Save the project", lambda w: w.filing.document.save(), _is_idle),
+        Command("save-as", "Sa&ve as…", "Ctrl+Shift+S", "Save the project under a new name, with or without draws",
+                lambda w: w.filing.document.save_as(), _is_idle),
         None,
         Command("export", "&Export kept draws…", "Ctrl+E", "Write the draws that the plots count to a CSV file",
-                lambda w: w.export(everything=False), lambda w: _can_export(w, kept=True), icon="export"),
+                lambda w: w.filing.exports.draws(everything=False), lambda w: _can_export(w, kept=True),
+                icon="export"),
         Command("export-all", "Export &all draws…", "Ctrl+Shift+E", "Write every stored draw, burn-in included",
-                lambda w: w.export(everything=True), lambda w: _can_export(w, kept=False)),
+                lambda w: w.filing.exports.draws(everything=True), lambda w: _can_export(w, kept=False)),
+        Command("export-summary", "Export the su&mmary…", "", "Write the table to a CSV file",
+                lambda w: w.filing.exports.summary(), lambda w: _can_export(w, kept=True)),
+        Command("report", "Export a repor&t…", "Ctrl+P", "Write the target, settings, verdict, table and plots",
+                lambda w: w.filing.exports.report(), lambda w: _can_export(w, kept=True)),
         Command("copy-summary", "&Copy the summary", "Ctrl+Shift+C", "Copy the table, for a spreadsheet",
                 lambda w: w.summary.table.copy(everything=True), lambda w: w.bench.statistics.rows),
         None,
@@ -66,7 +83,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
         Command("more", "Run &more", "F7", "Double the number of draws",
                 lambda w: w.runner.run_more(), _has_run, icon="more"),
         Command("restart", "Res&tart", "Ctrl+R", "Begin again, from the same starts and seed",
-                lambda w: w.runner.restart(), _has_run, icon="restart"),
+                lambda w: w.runner.restart(), lambda w: w.runner.run or w.runner.understood, icon="restart"),
         Command("reseed", "Restart with a &new seed", "Ctrl+Shift+R", "",
                 lambda w: w.runner.restart(seed=new_seed()), _has_run),
         None,
@@ -117,3 +134,6 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
 # fmt: on
 
 COMMANDS = {command.key: command for commands in MENUS.values() for command in commands if command}
+
+# Those that don't apply to another sampler's chains.
+SAMPLING = (*(command.key for command in MENUS["&Run"] if command), "go-example", "go-target", "go-sampler", "go-run")

@@ -24,6 +24,7 @@ def style_sheet(theme: Theme) -> str:
     QToolBar::separator {{ background: {rule}; width: 1px; margin: 5px 8px; }}
     QToolBar QLabel {{ padding: 0 5px; }}
     QToolBar#fault {{ background: {blend(theme.window, theme.error, 0.15)}; }}
+    QToolBar[notice="true"] {{ background: {blend(theme.base, theme.warning, 0.16)}; spacing: 6px; }}
     QStatusBar {{ border-top: 1px solid {rule}; }}
     QStatusBar::item {{ border: none; }}
     QToolTip {{ color: {theme.text}; background: {theme.base}; border: 1px solid {theme.border}; padding: 4px; }}

@@ -1,11 +1,11 @@
 """The main window. It puts the parts together, and has the one timer."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QTabBar, QTabWidget, QToolBar
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QTabBar, QTabWidget, QToolBar
 
 from workbench.docks.chains import Chains
 from workbench.docks.compare import CompareDock
@@ -22,6 +22,7 @@ from workbench.state.bench import Bench
 from workbench.state.runner import Runner
 from workbench.window.commands import COMMANDS, MENUS, Command
 from workbench.window.docking import WIDE, Dock, arrange
+from workbench.window.filing import Filing, dropped_paths
 from workbench.window.help import Help
 from workbench.window.icons import icon
 from workbench.window.looks import SYSTEM, style_sheet, theme_called
@@ -29,23 +30,22 @@ from workbench.window.status import StatusBar
 from workbench.window.tabbing import move_focus
 from workbench.window.toolbar import Toolbar
 
-NAME = "MCMC Workbench"
-
 _FRAME = 16  # milliseconds
 _LAYOUT = 2  # the version of the remembered layout; raise it when docks come or go
 
 
 class Window(QMainWindow):
-    """After it has closed, `shut_down` must be called."""
+    """After it has closed, `shut_down` must be called. `recovery` is the folder for copies of unsaved work."""
 
     bench: Bench
     runner: Runner
+    filing: Filing
     toolbar: Toolbar
     summary: SummaryDock
     docks: dict[str, Dock]
     theme_name: str
 
-    def __init__(self, bench: Bench, settings: QSettings) -> None:
+    def __init__(self, bench: Bench, settings: QSettings, recovery: Path) -> None:
         super().__init__()
         self.bench, self.runner, self._settings = bench, bench.runner, settings
         self.theme_name = str(settings.value("theme", SYSTEM))
@@ -58,13 +58,15 @@ class Window(QMainWindow):
         self._make_docks()
         self._make_menus()
         self._restore()
+        self.filing = Filing(self, settings, recovery)  # afterwards, so that its bars are not as they were last time
+        self._may_close = self._interrupted = False
         self.scatter.start_requested.connect(self.runner.start_chain)
         self.scatter.start_moved.connect(self.runner.move_start)
         self.trace.burn_in_dragged.connect(lambda edge: bench.set_burn_in(max(edge, bench.warm_up)))
         bench.framed.connect(self._show_plots)
         bench.counted.connect(self._show_state)
         self.runner.changed.connect(self._show_state)
-        self.runner.loaded.connect(self._loaded)
+        self.runner.loaded.connect(self.reset_zoom)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._apply_theme()
         self.timer = QTimer(self, interval=_FRAME, timerType=Qt.TimerType.PreciseTimer)
@@ -76,16 +78,6 @@ class Window(QMainWindow):
         self.runner.load(blank_project())
         self.go_to_section("Target")
         self.setup.target.formula.box.selectAll()
-
-    def export(self, everything: bool) -> None:
-        dialog = QFileDialog(self, "Export all draws" if everything else "Export kept draws", filter="CSV (*.csv)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setDefaultSuffix("csv")
-        dialog.setDirectory(str(self._settings.value("folder", Path.cwd())))
-        dialog.selectFile("draws.csv")
-        dialog.fileSelected.connect(partial(self._export_to, everything))
-        dialog.open()
 
     def choose_theme(self, name: str) -> None:
         self.theme_name = name
@@ -117,9 +109,15 @@ class Window(QMainWindow):
         self.help.show()
         self.help.raise_()
 
+    def leave(self, interrupted: bool = False) -> None:
+        """Close without a question. If the program was `interrupted`, unsaved work is offered back next time."""
+        self._may_close, self._interrupted = True, interrupted
+        self.close()
+
     def shut_down(self) -> None:
         """End every thread. This may wait for a long job, so it is done once the window has gone."""
         self.timer.stop()
+        self.filing.keeper.close(keep_copy=self._interrupted)
         self.bench.close()
         for panel in self.panels:
             panel.shut_down()
@@ -138,7 +136,22 @@ class Window(QMainWindow):
         docks = [dock for dock in self.docks.values() if dock.in_sight]
         return move_focus([*self.findChildren(QToolBar), *docks, *tabs, self.status], forwards)
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_paths(event.mimeData()):
+            self.filing.take_drops()
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager would delete them
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.filing.document.open(sorted(dropped_paths(event.mimeData())))
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.filing.document.modified and not self._may_close:
+            event.ignore()
+            self.filing.document.unless_lost(self.leave)
+            return
         self._settings.setValue("geometry", self.saveGeometry())
         self._settings.setValue("layout", self.saveState(_LAYOUT))
         self._settings.sync()
@@ -160,10 +173,12 @@ class Window(QMainWindow):
     def _make_docks(self) -> None:
         bench = self.bench
         self.setup, self.chains = Setup(bench), Chains(bench)
+        self.side = QStackedWidget()
+        self.side.addWidget(self.setup)
         self.scatter, self.trace = ScatterPanel(), TracePanel()
         self.panels = [self.scatter, self.trace, AutocorrelationPanel(), *(panel() for panel in TABS)]
         self.verdict, self.summary = VerdictDock(bench), SummaryDock(bench)
-        docks = [Dock("Set-up", self.setup), Dock("Chains", self.chains)]
+        docks = [Dock("Set-up", self.side), Dock("Chains", self.chains)]
         docks += [Dock(panel.title, panel, panel.explanation) for panel in self.panels]
         docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]
         self.step, self.compare = StepDock(bench), CompareDock(bench)
@@ -176,12 +191,12 @@ class Window(QMainWindow):
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
     def _make_menus(self) -> None:
-        menus: dict[str, QMenu] = {}
+        self.menus: dict[str, QMenu] = {}
         for title, commands in MENUS.items():
-            menus[title] = menu = self.menuBar().addMenu(title)
+            self.menus[title] = menu = self.menuBar().addMenu(title)
             for command in commands:
                 menu.addAction(self.commands[command.key]) if command else menu.addSeparator()
-        menus["&View"].addMenu("&Panels").addActions([dock.toggleViewAction() for dock in self.docks.values()])
+        self.menus["&View"].addMenu("&Panels").addActions([dock.toggleViewAction() for dock in self.docks.values()])
 
     def _restore(self) -> None:
         geometry, layout = (self._settings.value(key) for key in ("geometry", "layout"))
@@ -209,15 +224,6 @@ class Window(QMainWindow):
             panel.set_theme(theme)
         self.commands["play"].setData(None)
         self.bench.set_theme(theme)
-
-    def _loaded(self) -> None:
-        title = self.runner.project.lesson.title
-        self.setWindowTitle(f"{title} – {NAME}" if title else NAME)
-        self.reset_zoom()
-
-    def _export_to(self, everything: bool, path: str) -> None:
-        self._settings.setValue("folder", str(Path(path).parent))
-        self.bench.begin_export(Path(path), everything)
 
     def _show_plots(self) -> None:
         for panel in self.panels:

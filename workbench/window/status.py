@@ -1,4 +1,4 @@
-"""The status bar: what the run is doing, passing messages, and an export's progress."""
+"""The status bar: what the run is doing, passing messages, and a task's progress."""
 
 import time
 
@@ -12,6 +12,8 @@ _SECONDS = 12  # for which a message stays
 
 def state_of(bench: Bench) -> tuple[str, Tone]:
     runner, run = bench.runner, bench.runner.run
+    if bench.files:
+        return _state_of_files(bench), "muted"
     if runner.held:
         return "Compiling the samplers. This happens once, and takes some seconds…", ""
     if runner.error:
@@ -36,6 +38,15 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
     return f"{doing} · {run.method.title} · iteration {reached:,} of {run.planned:,}{stopped}", "muted"
 
 
+def _state_of_files(bench: Bench) -> str:
+    if not (bench.files and bench.draws.chains):
+        return ""
+    lengths, count = sorted({*map(len, bench.draws.chains)}), len(bench.draws.chains)
+    rows = f"{lengths[0]:,}" + f" to {lengths[-1]:,}" * (len(lengths) > 1)
+    doing = "Following" if bench.growing else "Watching for new draws" if bench.watching else "Saved draws"
+    return f"{doing} · {bench.files.format} · {count:,} chain{'s' * (count != 1)} of {rows} draws"
+
+
 class StatusBar(QStatusBar):
     def __init__(self, bench: Bench) -> None:
         super().__init__(sizeGripEnabled=False)
@@ -51,7 +62,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.line, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel)
-        self.cancel.clicked.connect(lambda: bench.export.cancel() if bench.export else None)
+        self.cancel.clicked.connect(lambda: bench.task.cancel() if bench.task else None)
         bench.announced.connect(self._announce)
         bench.runner.changed.connect(lambda: self._announce("", False))
         bench.counted.connect(self._show)
@@ -63,12 +74,12 @@ class StatusBar(QStatusBar):
         self._show()
 
     def _show(self) -> None:
-        export = self._bench.export
-        if export:
-            self.line.say(f"Writing {export.path.name}…", "")
-            self.progress.setValue(round(100 * export.done))
+        task = self._bench.task
+        if task:
+            self.line.say(f"{task.label}…", "")
+            self.progress.setValue(round(100 * task.done))
         else:
             self.line.say(*(self._message if time.monotonic() < self._until else state_of(self._bench)))
-        self.progress.setMaximum(100 if export else 0 if self._bench.runner.held else 1)
-        self.progress.setVisible(export is not None or self._bench.runner.held)
-        self.cancel.setVisible(export is not None)
+        self.progress.setMaximum(100 if task else 0 if self._bench.runner.held else 1)
+        self.progress.setVisible(task is not None or self._bench.runner.held)
+        self.cancel.setVisible(task is not None)

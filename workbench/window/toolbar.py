@@ -40,9 +40,7 @@ class Toolbar(QToolBar):
         self.burn_in.setSingleStep(10)
         self.thin.setFixedWidth(advance("1,000") + 26)
         actions["fit-burn-in"].setIconText("Show")
-        self.addSeparator()
-        self._add("Pace", self.pace, self.pace_text)
-        self.addSeparator()
+        self._pacing = [self.addSeparator(), *self._add("Pace", self.pace, self.pace_text), self.addSeparator()]
         self._add("Burn-in", self.burn_in)
         self.addAction(actions["fit-burn-in"])
         self._add("Thin", self.thin)
@@ -59,6 +57,10 @@ class Toolbar(QToolBar):
         assert isinstance(button, QToolButton)
         return button
 
+    def show_pace(self, shown: bool) -> None:
+        for action in self._pacing:
+            action.setVisible(shown)
+
     def nudge_pace(self, notches: int) -> None:
         self.pace.setValue(self.pace.value() + notches)
 
@@ -66,11 +68,10 @@ class Toolbar(QToolBar):
         self.burn_in.setFocus()
         self.burn_in.selectAll()
 
-    def _add(self, name: str, *widgets: QWidget) -> None:
+    def _add(self, name: str, *widgets: QWidget) -> list[QAction]:
         label = QLabel(name)
         label.setToolTip(widgets[0].toolTip())
-        for widget in (label, *widgets):
-            self.addWidget(widget)
+        return [self.addWidget(widget) for widget in (label, *widgets)]
 
     def _add_export(self, actions: Mapping[str, QAction]) -> None:
         gap = QWidget()

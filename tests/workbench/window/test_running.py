@@ -168,8 +168,10 @@ def test_an_export_during_a_run_holds_its_first_draws_exactly(app):
 def test_an_export_that_fails_says_why(app):
     app.open("normal-2d")
     app.settle()
-    app.bench.begin_export(app.folder / "missing" / "draws.csv", everything=False)
-    app.until(lambda: "its folder does not exist" in app.status)
+    app.window.commands["export"].trigger()
+    app.window.findChild(QFileDialog).fileSelected.emit(str(app.folder / "missing" / "draws.csv"))
+    app.until(lambda: app.question)
+    assert "its folder does not exist" in app.question.text()
 
 
 def test_a_far_start_is_off_the_axes_until_the_burn_in_is_shown(app):

@@ -1,0 +1,1 @@
+"""The File menu: opening, following, saving, recovering and exporting."""

@@ -1,0 +1,172 @@
+"""The work in the window, as a document: its name, whether it is saved, and what to ask before it is lost."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from samplers.formats.projects import PLAIN_SUFFIX, SUFFIX
+from samplers.project import Project
+from samplers.saving import save
+from workbench.files import opening
+from workbench.files.dialogs import Dialogs
+from workbench.files.opening import Opened
+from workbench.state.bench import Bench
+from workbench.state.gathering import as_typed
+
+_WITH_DRAWS = f"Project with its draws (*{SUFFIX})"
+_KINDS = (_WITH_DRAWS, f"Project without draws (*{SUFFIX})", f"Project as plain text, without draws (*{PLAIN_SUFFIX})")
+_CONSTANT = re.compile(r"<-\s*[-+]?[\d.]+(?:e[-+]?\d+)?")
+
+
+class Document:
+    def __init__(self, bench: Bench, dialogs: Dialogs, remember: Callable[[Sequence[Path]], None]) -> None:
+        self._bench, self._dialogs, self._remember = bench, dialogs, remember
+        self.name = ""
+        self.path: Path | None = None  # where Save writes
+        self._with_draws = True
+        self._saved: object = None  # the state when it was opened or saved; None until the first run is there
+        self._typed: object = None
+        bench.runner.loaded.connect(self._loaded)
+        bench.runner.ask = self.unless_lost
+        bench.counted.connect(self._settle)
+
+    @property
+    def edited(self) -> bool:
+        """Whether there is typing that is not saved. Moving an example's sliders is not worth a question."""
+        return _typing(self._bench.runner.project) != self._typed
+
+    @property
+    def precious(self) -> bool:
+        return self._bench.runner.stakes.high(self._bench.runner.walkers)
+
+    @property
+    def at_stake(self) -> str:
+        seconds = self._bench.runner.stakes.seconds(self._bench.runner.walkers)
+        spent = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
+        return f"draws that took {spent} of computing"
+
+    @property
+    def changed(self) -> bool:
+        return self._saved is not None and self._state() != self._saved
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing would lose something."""
+        return self.edited or self.precious or (self.path is not None and self.changed)
+
+    def choose_files(self) -> None:
+        self._dialogs.choose_files(self.open)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """What is open stays until the files have been read."""
+        job = partial(opening.read, paths, self._bench.runner.project)
+        self._bench.begin(f"Reading {opening.named(paths)}", job, partial(self._read, paths))
+
+    def follow_again(self) -> None:
+        bench = self._bench
+        job = partial(opening.follow, bench.paths, bench.slicing)
+        bench.begin(f"Reading {opening.named(bench.paths)}", job, lambda opened: self._show(replace(opened, name="")))
+
+    def restore(self, opened: Opened, then: Callable[[], None]) -> None:
+        """Take up recovered work, which is not saved anywhere."""
+
+        def restored() -> None:
+            self._typed = None
+            then()
+
+        self.unless_lost(lambda: self._with_consent(replace(opened, name="Recovered work", path=None), restored))
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        if self.path and (self._with_draws or not self.precious):
+            self._save(self.path, self._with_draws, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        name = str(self.path.with_suffix("")) if self.path else "project"
+        self._dialogs.choose_name(
+            "Save the project", name, _KINDS, lambda path, kind: self._save(path, kind == _WITH_DRAWS, then)
+        )
+
+    def unless_lost(self, go: Callable[[], object]) -> None:
+        """Go on at once if nothing would be lost, and otherwise ask."""
+        if not self.modified:
+            go()
+            return
+        lost = ["your changes"] * (self.edited or not self.precious) + [self.at_stake] * self.precious
+        detail = f"{' and '.join(lost)} will be lost otherwise."
+        question = f"Save {self.path.name if self.path else 'this work'} first?"
+        self._dialogs.ask(question, detail[0].upper() + detail[1:], {"&Save": lambda: self.save(go), "&Discard": go})
+
+    def _read(self, paths: Sequence[Path], opened: Opened) -> None:
+        def shown() -> None:
+            if opened.name:
+                self._remember(paths)
+
+        if opened.name or self.precious:
+            self.unless_lost(lambda: self._with_consent(opened, shown))
+        else:
+            self._show(opened)
+
+    def _with_consent(self, opened: Opened, then: Callable[[], None]) -> None:
+        def show(trusted: bool) -> None:
+            self._show(opened, trusted)
+            then()
+
+        if code := opened.work.project and opened.work.project.source.python:
+            detail = f"{code}\n\nPython code can do anything that you can. Run it only if you trust where it came from."
+            choices = {"&Open without running it": partial(show, False), "&Run it": partial(show, True)}
+            self._dialogs.ask("This project's target is Python code:", detail, choices)
+        else:
+            show(True)
+
+    def _show(self, opened: Opened, trusted: bool = False) -> None:
+        """What has no name is an addition to the document that is open."""
+        before = self.name, self.path, self._with_draws, self._saved, self._typed
+        self._bench.open(opened.work, opened.watched, trusted)
+        if opened.name:
+            self.name, self.path, self._with_draws = opened.name, opened.path, opened.work.draws is not None
+        else:
+            self.name, self.path, self._with_draws, self._saved, self._typed = before
+
+    def _save(self, path: Path, with_draws: bool, then: Callable[[], object]) -> None:
+        bench, with_draws = self._bench, with_draws and path.suffix.lower() != PLAIN_SUFFIX
+        work, before = as_typed(bench, with_draws), (self._state(with_draws), _typing(bench.runner.project))
+        secured = bench.runner.stakes.settling(bench.runner.walkers)
+
+        def saved(_: None) -> None:
+            self.name, self.path, self._with_draws = path.name, path, with_draws
+            self._saved, self._typed = before
+            if with_draws:
+                secured()
+            self._remember([path])
+            bench.announced.emit(f"Saved {path.name}, {'with its' if with_draws else 'without'} draws.", False)
+            then()
+
+        bench.begin(f"Saving {path.name}", lambda progress: save(work(), path, progress), saved, writes=True)
+
+    def _loaded(self) -> None:
+        project = self._bench.runner.project
+        self.name, self.path, self._with_draws = project.lesson.title, None, True
+        self._saved, self._typed = None, _typing(project)
+
+    def _settle(self) -> None:
+        """Building the run fills in parts of the view, and that is no change."""
+        if self._saved is None and not self._bench.runner.busy:
+            self._saved = self._state()
+
+    def _state(self, with_draws: bool | None = None) -> object:
+        bench, counted = self._bench, self._with_draws if with_draws is None else with_draws
+        rows = [len(chain) for chain in bench.draws.chains] if counted and (self.path or with_draws) else None
+        return bench.runner.project, bench.slicing, rows
+
+
+def _typing(project: Project) -> object:
+    source = project.source
+    texts = [
+        _CONSTANT.sub("", text) for text in (source.density, source.log_density, source.conditionals, source.model)
+    ]
+    statements = [value for value in project.settings.options.values() if "~" in str(value)]
+    return texts, source.python, source.variables, source.data, source.inits, statements

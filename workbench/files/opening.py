@@ -1,0 +1,91 @@
+"""Telling what some files are, and reading them. This is done off the GUI thread."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from samplers.errors import InputError
+from samplers.formats import Follower
+from samplers.formats.progress import Progress
+from samplers.formats.projects import is_project
+from samplers.formats.text import read_text, reading
+from samplers.overrides import override
+from samplers.project import Project
+from samplers.saving import Files, Slicing, Work, load
+from samplers.targets.source import Source, Text
+from workbench.state.watching import Watched
+
+_PEEK = 2**16  # bytes
+_MODEL = re.compile(rb"^[^\w#\n]*model\s*\{|^[^#\n,~]{1,200}(?:\[[^#\n~]{0,99}\])? *~ *[\w.]+ *\(", re.M)
+_VALUES = re.compile(
+    rb'\A[^\w#"{`]*(?:#[^\n]*\s*)*(?:list\s*\(|["`]?[\w.]+["`]?\s*<-|\{\s*"|\w+\[,?\d*\]\s+\w+\[,?\d*\]\s)'
+)
+_INITS = re.compile(r"init|[-_.]in\d*(?:\.|$)", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    work: Work
+    name: str  # for the title
+    path: Path | None = None  # of a project
+    watched: Watched | None = None
+
+
+def read(paths: Sequence[Path], current: Project, progress: Progress) -> Opened:
+    """A project, a model with its values, values for the `current` project's model, or chain files."""
+    if any(map(is_project, paths)):
+        if len(paths) > 1:
+            raise InputError("Open one project at a time, without other files.")
+        work = load(paths[0], progress)
+        opened = follow(work.files.paths, work.view, progress) if work.files and not work.draws else Opened(work, "")
+        return replace(opened, name=paths[0].name, path=paths[0].absolute())
+    starts = {path: _start(path) for path in paths}
+    if models := [path for path in paths if _MODEL.search(starts[path])]:
+        if len(models) > 1:
+            raise InputError(f"{models[0].name} and {models[1].name} are both models. Open one at a time.")
+        source = _with_values(Source(model=read_text(models[0])), [path for path in paths if path != models[0]])
+        return Opened(Work(_with_chain_for_each_inits(Project(source))), models[0].name)
+    if any(_VALUES.match(start) for start in starts.values()):
+        if not current.source.model:
+            raise InputError(f"{paths[0].name} holds values for a model. Open it together with the model's file.")
+        project = replace(current, source=_with_values(current.source, paths))
+        project = replace(project, settings=replace(project.settings, starts={}))
+        return Opened(Work(_with_chain_for_each_inits(project)), "")
+    return follow(paths, Slicing(), progress)
+
+
+def follow(paths: Sequence[Path], view: Slicing, progress: Progress) -> Opened:
+    follower = Follower(paths)
+    first = follower.poll(progress)
+    assert first
+    files = Files(tuple(path.absolute() for path in paths), first.format, first.burn_in_percent)
+    return Opened(Work(files=files, view=view), named(paths), watched=(follower, first))
+
+
+def named(paths: Sequence[Path]) -> str:
+    return paths[0].name + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+
+
+def _start(path: Path) -> bytes:
+    """Enough to tell text by its ASCII characters, in any encoding. What is no ordinary file is refused later."""
+    if not path.is_file():
+        return b""
+    with reading(path) as file:
+        start = file.read(_PEEK)
+    return b"" if b"\0\0\0\0" in start else start.replace(b"\0", b"").replace(b"\r", b"\n")
+
+
+def _with_values(source: Source, paths: Sequence[Path]) -> Source:
+    """Inits are known by their names. Whichever kind is not among the files stays as it is."""
+    texts = [Text(path.name, read_text(path)) for path in sorted(paths)]
+    inits = tuple(text for text in texts if _INITS.search(text.name))
+    data = tuple(text for text in texts if text not in inits)
+    return replace(source, data=data or source.data, inits=inits or source.inits)
+
+
+def _with_chain_for_each_inits(project: Project) -> Project:
+    try:
+        return override(project)
+    except InputError:  # the editor will show it, in its place
+        return project

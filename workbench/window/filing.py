@@ -1,0 +1,85 @@
+"""Fitting files into the window: menus, drops, the title, and the controls that suit what is open."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, QSettings
+from PySide6.QtWidgets import QMenu, QWidget
+
+from samplers.project import example
+from workbench.docks.chains import ACCEPTED, REMOVE, START
+from workbench.files.dialogs import Dialogs
+from workbench.files.document import Document
+from workbench.files.exports import Exports
+from workbench.files.form import FilesForm
+from workbench.files.keeper import Keeper
+from workbench.files.notice import Notice
+from workbench.files.recent import RecentMenu
+from workbench.first_launch import OPENING_EXAMPLE
+from workbench.window.commands import NAME, SAMPLING
+
+if TYPE_CHECKING:
+    from workbench.window.main import Window
+
+
+class Filing:
+    def __init__(self, window: "Window", settings: QSettings, recovery: Path) -> None:
+        self._window, bench, runner = window, window.bench, window.runner
+        self._imported = False
+        self.dialogs = Dialogs(window, settings)
+        self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
+        self.document: Document = Document(bench, self.dialogs, self.recent.remember)
+        self.exports: Exports = Exports(bench, self.dialogs)
+        self.keeper = Keeper(window, bench, self.document, recovery)
+        self.cost = Notice(window, "cost", {"&Keep the draws": runner.back_out, "&Discard them": runner.go_ahead})
+        leave = partial(self.document.unless_lost, lambda: runner.load(example(OPENING_EXAMPLE)))
+        self.form = FilesForm(bench, self.document.follow_again, leave)
+        window.side.addWidget(self.form)
+        self._make_menus(window.menus["&File"])
+        self.take_drops()
+        bench.failed.connect(self.dialogs.tell)
+        bench.counted.connect(self._show)
+        runner.changed.connect(self._show)
+
+    def take_drops(self) -> None:
+        """Editors and plots would swallow a file that was dropped on them."""
+        for child in self._window.findChildren(QWidget):
+            child.setAcceptDrops(False)
+        self._window.setAcceptDrops(True)
+
+    def _make_menus(self, menu: QMenu) -> None:
+        window = self._window
+        menu.insertMenu(window.commands["save"], self.recent)
+        for title, export in ("Export a &plot", self.exports.picture), ("Cop&y a plot", self.exports.copy):
+            plots = QMenu(title, window)
+            menu.insertMenu(window.commands["copy-summary"], plots)
+            for panel in window.panels:
+                plots.addAction(panel.title, partial(export, panel))
+        for panel in window.panels:
+            self.exports.offer_on(panel)
+
+    def _show(self) -> None:
+        window, document = self._window, self.document
+        name = document.name.replace("[*]", "[*][*]")  # Qt's place for the mark
+        window.setWindowTitle(f"{name or 'Untitled'}[*] – {NAME}")
+        window.setWindowModified(document.modified)
+        waiting = window.runner.waiting
+        self.cost.say(f"This change discards unsaved draws. The run has {document.at_stake}." if waiting else "")
+        if self._imported != (window.bench.files is not None):
+            self._imported = not self._imported
+            self._show_controls(sampling=not self._imported)
+
+    def _show_controls(self, sampling: bool) -> None:
+        window, table = self._window, self._window.chains.table
+        window.side.setCurrentWidget(window.setup if sampling else self.form)
+        window.toolbar.show_pace(sampling)
+        for action in (window.menus["&Run"].menuAction(), *(window.commands[key] for key in SAMPLING)):
+            action.setVisible(sampling)
+        for column in (START, ACCEPTED, REMOVE):
+            table.setColumnHidden(column, not sampling)
+        table.horizontalHeader().setStretchLastSection(not sampling)
+
+
+def dropped_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
