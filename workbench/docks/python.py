@@ -16,7 +16,8 @@ from workbench.state.runner import Runner
 def functions_in(path: Path) -> list[str]:
     """The likeliest first. If the file can't be read, running it will say why."""
     try:
-        names = [node.name for node in ast.parse(path.read_bytes()).body if isinstance(node, ast.FunctionDef)]
+        tree = ast.parse(path.read_bytes() if path.is_file() else b"")  # a project may name a pipe or a device
+        names = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
     except (OSError, SyntaxError, ValueError):
         return []
     return sorted(names, key=lambda name: "log" in name.lower())[::-1]
