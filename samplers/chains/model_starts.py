@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 from numpy.random import Generator
@@ -13,18 +14,22 @@ from samplers.draws import Floats
 from samplers.errors import InputError
 from samplers.tape import arithmetic
 from samplers.tape.blankets import Blankets
-from samplers.tape.calling import run
+from samplers.tape.calling import helper, run
 from samplers.tape.flow import code_for, tape_for
 from samplers.tape.graph import Graph, Nodes
 from samplers.tape.machine import Cell, Operation, Tape
-from samplers.targets.bugs.faults import fault
+from samplers.targets.bugs.faults import start_fault
 from samplers.targets.bugs.model import Site
 from samplers.targets.bugs.roles import free, joined
 from samplers.targets.density import Evaluator
 from samplers.targets.expressions import expand, expand_arrays
 from samplers.targets.target import Start, Target
 
-_SPREADS = (1.5, 1.5, 1.0, 1.0, 0.3, 0.1, 0.01)  # of the attempts, in turn
+# Each attempt's spread of moderate values, and by how much a prior must favour its own draw, on the log scale.
+_ATTEMPTS = ((1.5, 5), (1.5, 12), (1.0, 12), (1.0, 5), (0.3, 5), (0.1, 12), (0.01, 5))
+_WIDE = 4  # the first attempts, which still set the chains well apart
+_ABSURD = 1000  # a start is this many times worse than another, or than a log density of -1 for each term
+_FEW = 50  # values of a count, among which any may be tried
 _MODERATE = """ifelse(low > -huge, ifelse(high - low < 10, low + (high - low) * (0.5 + 0.25 * u), low + exp(u)),
                                    ifelse(high < huge, high - exp(u), u))"""
 _LOG_STRETCH = "ifelse(low > -huge, log(x - low), 0) + ifelse(high < huge, log(high - x), 0)"
@@ -40,18 +45,33 @@ def is_invalid(term: float) -> float:
     return 0.0 if math.isfinite(term) else 1.0
 
 
+@helper
+def _mend_count(x: Cell, faults: Tape, fewest: float) -> bool:
+    """The nearest count that mends something, within a factor of two. A far one would take long to come back."""
+    first = x.value
+    for doubling in range(30):
+        for sign in (1.0, -1.0):
+            x.value = first + sign * 2.0**doubling
+            if run(faults) < fewest:
+                return True
+    x.value = first
+    return False
+
+
 @Operation
 def mend(x: Cell, faults: Tape, given: float, whole: int, highest: float, generator: Generator) -> None:
     """Try other values for x while terms around it are invalid. Ties let a fault travel until it can be resolved."""
     best, fewest = x.value, run(faults)
-    for _ in range(12 if fewest and math.isnan(given) else 0):
+    if not fewest or not math.isnan(given) or (whole and highest >= _FEW and _mend_count(x, faults, fewest)):
+        return
+    for _ in range(12):
         u, sign = generator.random(), 1.0 if generator.random() < 0.7 else -1.0
         if whole:
-            x.value = np.floor(u * (highest + 1)) if highest < 50 else best + sign * np.floor(2 ** (14 * u**3))
+            x.value = np.floor(u * (highest + 1)) if highest < _FEW else best + sign * np.ceil(2 * u)
         else:
             x.value = (best + sign * 10 ** (7 * u - 3), best * 10 ** (sign * 2 * u), u)[int(3 * generator.random())]
-        count, near = run(faults), whole and (highest < 50 or abs(x.value - best) < 3)
-        if count < fewest or (count == fewest and near and (x.value > best or generator.random() < 0.03)):
+        count = run(faults)
+        if count < fewest or (count == fewest and whole and (x.value > best or generator.random() < 0.03)):
             best, fewest = x.value, count
             break
     if x.value != best:
@@ -59,7 +79,7 @@ def mend(x: Cell, faults: Tape, given: float, whole: int, highest: float, genera
         run(faults)
 
 
-def _candidates(site: Site, graph: Graph, spread: Nodes) -> Nodes:
+def _candidates(site: Site, graph: Graph, spread: Nodes, margin: Nodes) -> Nodes:
     """A draw from the prior, unless that is so vague that a moderate value is about as likely."""
     law, family = site.law.on(graph), site.law.family
     if law.limits and not law.truncation and not all(graph.is_constant(end).all() for end in law.limits):
@@ -80,21 +100,19 @@ def _candidates(site: Site, graph: Graph, spread: Nodes) -> Nodes:
     if not family.draw:
         return moderate
     drawn = law.draw()
-    scores = [
-        graph.add([law.log_density(x), expand(graph, _LOG_STRETCH, {"x": x, **limits})]) for x in (drawn, moderate)
-    ]
-    return arithmetic.choose(graph, expand(graph, "a > b + 5", dict(zip("ab", scores, strict=True))), drawn, moderate)
+    a, b = (graph.add([law.log_density(x), expand(graph, _LOG_STRETCH, {"x": x, **limits})]) for x in (drawn, moderate))
+    favoured = expand(graph, "a > b + margin", {"a": a, "b": b, "margin": margin})
+    return arithmetic.choose(graph, favoured, drawn, moderate)
 
 
 class ModelStarts:
     def __init__(self, target: Target) -> None:
         assert target.model
         self._target, self._model, self._graph = target, target.model, target.graph.copy()
-        self._given, self._spread = self._graph.variables(len(target.names)), self._graph.variables(1)
+        self._given, self._style = self._graph.variables(len(target.names)), self._graph.variables(2)
         self._score = Evaluator(self._graph, target.log_density or 0, target.unknowns)
-        self._alone = (
-            joined(np.full(free(site).sum(), not site.law.family.constraint) for site in self._model.sampled) > 0
-        )
+        tied = joined(site.x for site in self._model.constrained)
+        self._alone = ~np.isin(target.unknowns, tied)
 
     @cached_property
     def _faults(self) -> int:
@@ -109,9 +127,8 @@ class ModelStarts:
     @cached_property
     def _draw(self) -> Tape:
         graph, unknowns = self._graph, self._target.unknowns
-        rows = (
-            _candidates(site, graph, self._spread).reshape(site.rows.shape)[free(site)] for site in self._model.sampled
-        )
+        sites, (spread, margin) = self._model.sampled, self._style[:, None]
+        rows = (_candidates(site, graph, spread, margin).reshape(site.rows.shape)[free(site)] for site in sites)
         values = expand(graph, "ifelse(given == given, given, drawn)", {"given": self._given, "drawn": joined(rows)})
         with graph.redefining():
             graph.alias(unknowns, values)
@@ -138,11 +155,13 @@ class ModelStarts:
             return self._target.named(self._around(centre, generator))
         return self._target.named(self._find(fixed, generator))
 
-    def _attempt(self, fixed: Floats, spread: float, generator: Generator, patience: int) -> tuple[float, Floats]:
+    def _attempt(
+        self, fixed: Floats, style: tuple[float, float], generator: Generator, patience: int
+    ) -> tuple[float, Floats]:
         """How many terms are left invalid, and the values."""
         tapes = [self._draw] if np.isnan(fixed).any() else []
         values = self._graph.values[: self._graph.size].copy()
-        values[self._given], values[self._spread], values[self._target.unknowns] = fixed, spread, fixed
+        values[self._given], values[self._style], values[self._target.unknowns] = fixed, style, fixed
         for tape in tapes:
             tape(values, generator)
         values[self._target.unknowns] = np.nan_to_num(values[self._target.unknowns], nan=1.0, posinf=1.0, neginf=1.0)
@@ -157,16 +176,23 @@ class ModelStarts:
         return fewest, values
 
     def _find(self, fixed: Floats, generator: Generator) -> Floats:
-        patience, attempts = int(np.clip(2e7 / self._graph.size, 5, 200)), []
-        for spread in _SPREADS if np.isnan(fixed).any() else _SPREADS[:1]:
-            attempts.append(self._attempt(fixed, spread, generator, patience))
-            if not attempts[-1][0]:
-                return attempts[-1][1][self._target.unknowns]
-        values = min(attempts, key=lambda attempt: attempt[0])[1]
-        site, term = next((site, term) for site, term in self._model.terms if not np.isfinite(values[term]).all())
-        error = fault(site, int(np.argmin(np.isfinite(values[term]))), values)
-        opening = "No valid start could be found." if np.isnan(fixed).all() else "These inits give no valid start."
-        raise InputError(f"{opening} {error.cause}", error.place)
+        """The first valid start, unless it is absurdly unlikely and one of the next few is far better."""
+        unknowns, patience = self._target.unknowns, int(np.clip(2e7 / self._graph.size, 5, 200))
+        ordinary = -_ABSURD * sum(len(site) for site, _ in self._model.terms)
+        valid: list[tuple[float, Floats]] = []
+        invalid: list[tuple[float, Floats]] = []
+        for number, style in enumerate(_ATTEMPTS if np.isnan(fixed).any() else _ATTEMPTS[:1], 1):
+            faults, values = self._attempt(fixed, style, generator, patience)
+            if faults:
+                invalid.append((faults, values))
+            else:
+                valid.append((float(self._score(values[unknowns])), values[unknowns]))
+            if valid and (valid[-1][0] >= ordinary or number >= _WIDE):
+                break
+        if not valid:
+            raise start_fault(self._model, min(invalid, key=itemgetter(0))[1], unknowns[~np.isnan(fixed)])
+        least = min(_ABSURD * max(score for score, _ in valid), ordinary)
+        return next((point for score, point in valid if score >= least), valid[0][1])
 
     def _around(self, centre: Floats, generator: Generator) -> Floats:
         """Scale the continuous values at random, and draw the discrete ones afresh, as far as the model allows."""
@@ -178,7 +204,7 @@ class ModelStarts:
             moved = np.where(centre == 0, noise, centre * np.exp(noise))
             counts = np.nan if attempt < 4 else centre
             fixed = np.where(self._alone, np.where(self._target.whole, counts, moved), centre)
-            faults, values = self._attempt(fixed, 1.0, generator, patience=10)
+            faults, values = self._attempt(fixed, _ATTEMPTS[_WIDE - 1], generator, patience=10)
             if not faults and score(values[self._target.unknowns]) > lowest:
                 return values[self._target.unknowns]
         return first

@@ -3,4 +3,4 @@
 from samplers.distributions.family import REAL, Family, Spelling
 
 FLAT = Family((Spelling(("dflat",), {}),), "0")
-LOG_LIKELIHOOD = Family((Spelling(("dloglik",), {"value": REAL}),), "value")
+LOG_LIKELIHOOD = Family((Spelling(("dloglik",), {"value": REAL}),), "value", pinned="1")  # x is a dummy

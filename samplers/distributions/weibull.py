@@ -17,7 +17,9 @@ def log_tail(x: float, upper: bool, shape: float, rate: float) -> float:
 
 FAMILY = Family(
     (
-        Spelling(("dweib",), {"shape": POSITIVE, "rate": POSITIVE}, hint=("median", "(log(2) / rate)^(1 / shape)")),
+        Spelling(
+            ("dweib", "dweibull"), {"shape": POSITIVE, "rate": POSITIVE}, hint=("median", "(log(2) / rate)^(1 / shape)")
+        ),
         Spelling(("weibull",), {"shape": POSITIVE, "scale": POSITIVE}, ("shape", "scale^-shape")),
     ),
     "log(shape) + log(rate) + (shape - 1) * log(x) - rate * exp(shape * log(x))",

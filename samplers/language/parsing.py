@@ -6,20 +6,25 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, UnexpectedCharacters, UnexpectedToken
 from lark.utils import TextSlice
 
-from samplers.errors import InputError, Place
+from samplers.errors import InputError
 from samplers.language.building import Builder
+from samplers.language.mistakes import explain_character, explain_token, place_in
 from samplers.language.syntax import Expression, Formula, ModelText, Statement
 
 MAX_CHARACTERS = 1_000_000
+BUILT_IN = "built-in"  # the source of the places in our own formulas
 
 # One character for one, so that columns stay as they were typed.
 _PASTED = str.maketrans("−–×·∗÷∼\ufeff\u200b", "--***/~  ")
-_COMMENT = re.compile(r"#[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"#[^\n]*|/\*.*?(?:\*/|\Z)|%_%", re.DOTALL)  # R2WinBUGS puts %_% before I(,)
 _DEFINITION = re.compile(r"[\s;]*[^\W\d][\w.]*\s*(<-|=(?!=))")
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+# `model;` as DoodleBUGS writes it, `MODEL rats`, or the R function that R2jags takes in a model's place.
+_HEADER = re.compile(
+    r"\s*(?:model\b(?:\s+[\w.]+)?(?:\s*;)?|[\w.]+\s*(?:<-|=)\s*function\s*\(\s*\))(?=\s*(?:\{|const\s|var\s))", re.I
+)
 
 _builder = Builder()
 _one_at_a_time = threading.Lock()  # the builder holds the name of the text that it is reading
@@ -32,6 +37,8 @@ def parse_statements(text: str, source: str) -> tuple[Statement, ...]:
 def parse_model(text: str, source: str) -> ModelText:
     """A BUGS model. The `model { }` around it may be left out."""
     text = _plain(text, source)
+    if header := _HEADER.match(text):
+        text = _blank(header[0]) + text[header.end() :]
     if re.match(r"\s*(var\s+[^\W\d]|(data|model)\s*\{)", text):
         model: ModelText = _parse(text, "model", source)
         return model
@@ -47,7 +54,7 @@ def parse_formula(text: str, source: str) -> Formula:
         if not text[end:].strip(" \t\r\n;"):
             if opening[1] == "<-" and text[opening.end() : opening.end() + 1].strip():
                 break  # `x<-1`, with nothing after it, is the formula
-            raise InputError("The formula itself is missing: write it last, with no name.", _place(text, end, source))
+            raise InputError("The formula itself is missing: write it last, with no name.", place_in(text, end, source))
         definitions += _parse(text, "statements", source, start, end)
         start = end + 1
     return Formula(tuple(definitions), _parse(text, "expression", source, start, len(text.rstrip(" \t\r\n;"))))
@@ -56,7 +63,7 @@ def parse_formula(text: str, source: str) -> Formula:
 @cache
 def parse_builtin(text: str) -> Expression:
     """One of the formulas with which functions and distributions are defined."""
-    return parse_formula(text, "built-in").value
+    return parse_formula(text, BUILT_IN).value
 
 
 def _plain(text: str, source: str) -> str:
@@ -65,11 +72,15 @@ def _plain(text: str, source: str) -> str:
 
     def blank(comment: re.Match[str]) -> str:
         if comment[0].startswith("/*") and not comment[0][2:].endswith("*/"):
-            raise InputError("This comment is never closed with */.", _place(text, comment.start(), source))
-        return re.sub(r"[^\n]", " ", comment[0])
+            raise InputError("This comment is never closed with */.", place_in(text, comment.start(), source))
+        return _blank(comment[0])
 
     text = re.sub(r"\r(?!\n)", "\n", text.translate(_PASTED))
     return _COMMENT.sub(blank, text)
+
+
+def _blank(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
 
 
 def _end_of_line(text: str, start: int) -> int:
@@ -96,49 +107,6 @@ def _parse(text: str, rule: str, source: str, start: int = 0, end: int | None = 
         try:
             return _parser().parse(TextSlice(text, start, end), start=rule)
         except UnexpectedCharacters as error:
-            raise InputError(f"{error.char!r} has no meaning here.", Place(source, error.line, error.column)) from None
+            raise explain_character(text, error.pos_in_stream, source) from None
         except UnexpectedToken as error:
-            raise _explain(error.token, error.expected, text[:end], start, source) from None
-
-
-def _explain(token: Token, expected: set[str], text: str, start: int, source: str) -> InputError:
-    ended = token.type == "$END"
-    at = len(text.rstrip()) if ended else token.start_pos or 0
-    place = _place(text, max(at - 1, 0), source) if ended else _place(text, at, source, len(token))
-    found = "the text ends" if ended else f"'{token}' follows"
-    opened = _open_bracket(text, start, at)
-    if not text[start:].strip():
-        return InputError("Type a formula, such as exp(-x^2 / 2).", place)
-    if "NUMBER" in expected:
-        return InputError(f"A number, a name or '(' is needed here, but {found}.", place)
-    if "TILDE" in expected:
-        return InputError(f"'~' or '<-' is needed after the name on the left, but {found}.", place)
-    same_line = not ended and text[text.rfind("\n", 0, at) + 1 : at].strip()
-    after_value = re.search(r"[\w.)\]]\s*$", text[max(at - 80, 0) : at]) and not expected & {"LBRACE", "IN", "MODEL"}
-    if after_value and token.type in ("NAME", "NUMBER", "LPAR") and (same_line or opened is None):
-        return InputError(f"An operator or a comma is missing before '{token}'. To multiply, write *.", place)
-    if opened is not None and (text[opened] != "{" or ended):
-        closer = _CLOSERS[text[opened]]
-        cause = f"This '{text[opened]}' is not closed: '{closer}' is needed, but {found}."
-        return InputError(cause, _place(text, opened, source))
-    if token in _CLOSERS.values():
-        return InputError(f"This '{token}' closes nothing.", place)
-    if token == "=":
-        return InputError("To compare, write ==.", place)
-    needed = {"LPAR": "'('", "LBRACE": "'{'", "IN": "'in'", "MODEL": "'model'"}
-    wanted = " or ".join(text for kind, text in needed.items() if kind in expected and "TIMES" not in expected)
-    return InputError(f"{wanted} is needed here, but {found}." if wanted else f"'{token}' is out of place.", place)
-
-
-def _open_bracket(text: str, start: int, end: int) -> int | None:
-    opened: list[int] = []
-    for at in range(start, end):
-        if text[at] in _CLOSERS:
-            opened.append(at)
-        elif text[at] in ")]}" and opened:
-            opened.pop()
-    return opened[-1] if opened else None
-
-
-def _place(text: str, at: int, source: str, length: int = 1) -> Place:
-    return Place(source, text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), length)
+            raise explain_token(error.token, error.expected, text[:end], start, source) from None

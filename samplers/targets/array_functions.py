@@ -29,7 +29,8 @@ def require_room(*sizes: float) -> None:
 
 def fixed_whole(graph: Graph, nodes: Nodes, what: str) -> np.ndarray:
     if not graph.is_constant(nodes).all():
-        raise InputError(f"{what} must be fixed by the data, and here depends on something that is sampled.")
+        advice = "Run over the whole range, and switch terms off with step()."
+        raise InputError(f"{what} must be fixed by the data, and here depends on something that is sampled. {advice}")
     values = graph.values[nodes]
     with np.errstate(invalid="ignore"):
         wrong = ~(np.abs(values - np.rint(values)) < 1e-9) | (np.abs(values) > 1e15)
@@ -218,6 +219,7 @@ ARRAY_FUNCTIONS: dict[str, Function] = {
     "dim": _whole("x", lambda graph, x: graph.constants([x.shape[1:] or (1,)])),
     "element": _whole("v, index", element),
     "inprod": _whole("a, b", _inner_product),
+    "inprod2": _whole("a, b", _inner_product),
     "interp.lin": _whole("x, xs, ys", _interpolate),
     "inverse": _whole("matrix", _inverse),
     "length": _whole("x", lambda graph, x: graph.constants([x[0].size])),

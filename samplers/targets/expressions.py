@@ -6,7 +6,8 @@ where `turns` is 1 if it is the same on every turn, and `dimensions` is empty fo
 
 import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.errors import InputError, Place, suggestion
-from samplers.language.parsing import parse_builtin
+from samplers.language.parsing import BUILT_IN, parse_builtin
 from samplers.language.syntax import Call, Expression, Number, Product, Sum, Variable
 from samplers.tape import arithmetic
 from samplers.tape.graph import Graph, Nodes
@@ -85,16 +86,25 @@ class Scope:
             arguments = self.aligned(call.arguments, call.place)
             return reduce(apply, arguments) if function.repeats else apply(*arguments)
         arguments = [self.nodes(argument) for argument in call.arguments]
-        try:
+        with located(call.place):
             return squeezed(apply(*arguments))
-        except InputError as error:
-            raise InputError(error.cause, call.place) from None
 
     def unknown_function(self, call: Call, others: Iterable[str] = ()) -> InputError:
         if not call.name[0].isalpha():
             return InputError(f"'{call.name}' works on arrays, which only a BUGS model has.", call.place)
         advice = suggestion(call.name, [*self.functions, *others]) or f" To multiply, write {call.name} * (...)."
         return InputError(f"There is no function called {call.name}.{advice}", call.place)
+
+
+@contextmanager
+def located(place: Place) -> Iterator[None]:
+    """Give this place to an error that has none in the user's text."""
+    try:
+        yield
+    except InputError as error:
+        if error.place and error.place.source != BUILT_IN:
+            raise
+        raise InputError(error.cause, place) from None
 
 
 def squeezed(nodes: NDArray[Any]) -> NDArray[Any]:

@@ -17,8 +17,22 @@ from samplers.tape.flow import code_for
 from samplers.tape.graph import ZERO, Graph, Nodes
 from samplers.tape.machine import Operation, Tape
 from samplers.targets.expressions import Scope, expand_arrays, require_arguments
+from samplers.targets.functions import FUNCTIONS
 
 Limits = tuple[Nodes, Nodes]
+
+# Names that other programs have, and what to write here. The nearest spelling would mislead.
+_MISSING = {
+    "dinvgamma": "Write z ~ dgamma(a, b) and x <- 1 / z.",
+    "dcauchy": "Write cauchy(location, scale), or dt(mean, precision, 1).",
+    "dhalfnorm": "Write dnorm(0, precision) T(0, ).",
+    "dsum": "Define one of the terms as the total less the others.",
+    "dround": "Use dinterval, or C(low, high), with the ends of the rounding interval.",
+    "car.proper": "Of the spatial priors there is only car.normal. Write this one as a dmnorm.",
+    "car.l1": "Of the spatial priors there is only car.normal.",
+    "mv.car": "Of the spatial priors there is only car.normal.",
+    "spatial.exp": "Write the covariance matrix out, and use dmnorm.vcov.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +187,10 @@ class Law:
         for check, words in self.family.requires.items():
             if graph.is_constant(node := self.formula(check)[0]) and graph.values[node] != 0:
                 return f"{words}, but it is not so in {self.describe()}"
+        if self.limits and graph.is_constant(ends := [end[0] for end in self.limits]).all():
+            low, high = graph.values[ends]
+            if not low <= high:
+                return f"the lower limit must not be above the upper, but they are {show(low)} and {show(high)}"
         return None
 
 
@@ -183,9 +201,10 @@ def show(values: Any) -> str:
 
 def find_distribution(call: Call) -> tuple[Family, Spelling]:
     if call.name not in DISTRIBUTIONS:
-        raise InputError(
-            f"There is no distribution called {call.name}.{suggestion(call.name, DISTRIBUTIONS)}", call.place
-        )
+        advice = _MISSING.get(call.name) or suggestion(call.name, DISTRIBUTIONS).strip()
+        if call.name in FUNCTIONS and call.name != "exp":
+            advice = f"{call.name} is a function: write <- before it, not ~."
+        raise InputError(f"There is no distribution called {call.name}. {advice}".strip(), call.place)
     return DISTRIBUTIONS[call.name]
 
 

@@ -1,5 +1,6 @@
 """A translated model: its arrays, and its `~` statements sorted by the part that they play."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,6 +23,11 @@ def element_names(name: str, shape: tuple[int, ...], positions: Any) -> list[str
         return [name] * np.size(positions)
     indices = [(axis + 1).tolist() for axis in np.unravel_index(np.ravel(positions), shape)]
     return [f"{name}[{','.join(map(str, index))}]" for index in zip(*indices, strict=True)]
+
+
+def sized(shape: tuple[int, ...]) -> str:
+    """Such as `of size 2 x 3`."""
+    return f"of size {' x '.join(map(str, shape))}" if math.prod(shape) != 1 else "one number"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +92,7 @@ class Model:
     monitors: tuple[str, ...]  # the arrays to record by default
     simulation: Callable[[], Any]  # makes the target in which the observed nodes are drawn too
     observations: Mapping[str, float]  # in that target: the data that were set aside, by element
+    non_finite: Mapping[int, str]  # see `Remarks`
 
     @cached_property
     def constrained(self) -> list[Site]:

@@ -1,7 +1,7 @@
 """A model's statements, each with the loops around it, and the order in which their names can be worked out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -12,6 +12,8 @@ from scipy.sparse.csgraph import connected_components
 from samplers.errors import InputError
 from samplers.language.syntax import Definition, Expression, Loop, Statement, Stochastic, Variable
 from samplers.targets.laws import find_distribution
+
+Needs = Mapping[str, set[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,31 +66,42 @@ def by_name(relations: Iterable[Relation]) -> dict[str, list[Relation]]:
     return dict(grouped)
 
 
-def stages(
-    relations: Mapping[str, Sequence[Relation]], declared: Mapping[str, Variable]
-) -> Iterator[tuple[list[str], bool]]:
+def needs_of(relations: Mapping[str, Sequence[Relation]], declared: Mapping[str, Variable]) -> dict[str, set[str]]:
+    """What to translate before each name. A distribution's arguments come last, unless they give its shape."""
+    needs = {}
+    for name, group in relations.items():
+        early = (each.names(isinstance(each.statement, Definition) or each.shaped_by_right) for each in group)
+        needs[name] = names_in(declared[name].parts if name in declared else ()).union(*early) & relations.keys()
+    return needs
+
+
+def sizers(relations: Mapping[str, Sequence[Relation]], needs: Needs, data: Container[str]) -> set[str]:
+    """The names that are worked out from some data and then size those data's own loops, as `N <- length(y)` does."""
+    found: set[str] = set()
+    for group in (set(names) for names, recurrent in stages(needs) if recurrent):
+        candidates = {name for name in group if name not in data}
+        waiting = [name for given in group - candidates for each in relations[given] for name in each.names(False)]
+        while waiting:
+            if (name := waiting.pop()) in candidates and name not in found:
+                found.add(name)
+                waiting += needs[name]
+    return found
+
+
+def stages(needs: Needs) -> Iterator[tuple[list[str], bool]]:
     """Groups of names, each after those that it needs, and whether the group needs itself, as a recurrence does."""
-    names = list(relations)
-    number = {name: k for k, name in enumerate(names)}
-    pairs = [
-        (number[name], number[other])
-        for name in names
-        for other in _needs(relations[name], declared.get(name))
-        if other in number
-    ]
-    needs = np.array(pairs, int).reshape(-1, 2).T
-    links = sparse.csr_array((np.ones(len(pairs)), tuple(needs)), (len(names),) * 2)
-    group = connected_components(links, connection="strong")[1]
-    members, order = defaultdict(list), TopologicalSorter({int(each): () for each in group})
-    for name, each in zip(names, group.tolist(), strict=True):
-        members[each].append(name)
-    for user, used in sorted(set(zip(*group[needs].tolist(), strict=True))):
-        order.add(user, *[used] * (user != used))
-    recurrent = set(group[needs[0]][group[needs[0]] == group[needs[1]]].tolist())
-    return ((members[each], each in recurrent) for each in order.static_order())
-
-
-def _needs(relations: Iterable[Relation], declaration: Variable | None) -> set[str]:
-    """A distribution's arguments are translated last, unless they give its shape."""
-    early = (each.names(isinstance(each.statement, Definition) or each.shaped_by_right) for each in relations)
-    return names_in(declaration.parts if declaration else ()).union(*early)
+    number = {name: k for k, name in enumerate(needs)}
+    pairs = np.array([(number[name], number[other]) for name in needs for other in needs[name]], int).reshape(-1, 2)
+    links = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), (len(needs), len(needs)))
+    groups = connected_components(links, connection="strong")[1]
+    members = defaultdict(list)
+    for name, group in zip(needs, groups.tolist(), strict=True):
+        members[group].append(name)
+    order: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(members, ()))
+    recurrent = set()
+    for user, used in sorted(set(map(tuple, groups[pairs].tolist()))):
+        if user == used:
+            recurrent.add(user)
+        else:
+            order.add(user, used)
+    return ((members[group], group in recurrent) for group in order.static_order())

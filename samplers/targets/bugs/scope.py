@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from samplers.distributions import DISTRIBUTIONS
 from samplers.errors import InputError
-from samplers.language.syntax import Call, Expression, Loop, Variable
+from samplers.language.syntax import Call, Expression, Loop, Product, Variable
 from samplers.tape import arithmetic, arrays
 from samplers.tape.graph import Graph, Nodes, distinct_rows, runs
 from samplers.targets.array_functions import ARRAY_FUNCTIONS, Uneven, fixed_whole, require_even, require_room, span
-from samplers.targets.bugs.model import UNDEFINED, Array
-from samplers.targets.expressions import Scope, require_arguments, squeezed
+from samplers.targets.bugs.model import UNDEFINED, Array, sized
+from samplers.targets.bugs.remarks import Remarks, SampledIndex
+from samplers.targets.bugs.unknown_names import MISSING_FUNCTIONS
+from samplers.targets.expressions import Scope, located, require_arguments, squeezed
 from samplers.targets.functions import FUNCTIONS, OPERATORS
-from samplers.targets.laws import law_for
+from samplers.targets.laws import law_for, show
 
 MAX_TURNS = 20_000_000
 
@@ -39,13 +41,19 @@ class Plate(Scope):
     functions = FUNCTIONS | OPERATORS | ARRAY_FUNCTIONS
 
     def __init__(
-        self, graph: Graph, array: Callable[[Variable], Array], counters: Mapping[str, Ints] = {}, turns: int = 1
+        self,
+        graph: Graph,
+        array: Callable[[Variable], Array],
+        remarks: Remarks,
+        counters: Mapping[str, Ints] = {},
+        turns: int = 1,
     ) -> None:
         super().__init__(graph)
-        self._array, self.counters, self.turns = array, counters, turns
+        self._array, self._remarks, self.counters, self.turns = array, remarks, counters, turns
 
     def take(self, turns: Ints) -> "Plate":
-        return Plate(self.graph, self._array, {name: at[turns] for name, at in self.counters.items()}, len(turns))
+        counters = {name: at[turns] for name, at in self.counters.items()}
+        return Plate(self.graph, self._array, self._remarks, counters, len(turns))
 
     def evenly(self, work: Callable[["Plate"], Result]) -> Iterator[tuple[Ints, Result]]:
         """Do the work on all turns together if it can be, and else on groups that are alike. Yields their turns too."""
@@ -65,26 +73,39 @@ class Plate(Scope):
 
     def _unroll(self, loop: Loop) -> "Plate":
         over, listed = loop.over, None
-        try:
+        with located(over.place):
             if isinstance(over, Call) and over.name == ":":
-                first, lengths = (
-                    np.broadcast_to(x, self.turns) for x in span(self.graph, *map(self.nodes, over.arguments))
-                )
+                ends = [self.nodes(end) for end in over.arguments]
+                first, lengths = (np.broadcast_to(each, self.turns) for each in span(self.graph, *ends))
             else:
                 listed = fixed_whole(self.graph, self.nodes(over), "What a loop runs over")
                 first, lengths = np.zeros(self.turns, np.int64), np.full(self.turns, listed[0].size)
-        except InputError as error:
-            raise InputError(error.cause, error.place or over.place) from None
         if (total := lengths.sum(dtype=float)) > MAX_TURNS:
             raise InputError(f"This loop has {total:,.0f} turns, more than the limit of {MAX_TURNS:,}.", over.place)
         inner = self.take(np.repeat(np.arange(self.turns), lengths))
         counter = runs(first, lengths) if listed is None else np.resize(listed, inner.turns)
-        return Plate(self.graph, self._array, {**inner.counters, loop.counter.name: counter}, inner.turns)
+        return Plate(
+            self.graph, self._array, self._remarks, {**inner.counters, loop.counter.name: counter}, inner.turns
+        )
 
     def where(self, turn: int) -> str:
         """Such as ` when i = 3`."""
         counters = " and ".join(f"{name} = {at[turn]}" for name, at in self.counters.items())
         return f" when {counters}" * bool(counters)
+
+    def nodes(self, expression: Expression) -> Nodes:
+        nodes = super().nodes(expression)
+        if isinstance(expression, Call | Product):
+            lost = self.graph.is_constant(nodes) & ~np.isfinite(self.graph.values[nodes])
+            if lost.any():
+                self._remark_on(expression, nodes, tuple(np.argwhere(lost)[0]))
+        return nodes
+
+    def _remark_on(self, expression: Call | Product, nodes: Nodes, first: tuple[int, ...]) -> None:
+        what = "a division" if isinstance(expression, Product) else expression.name
+        turn = self.where(first[0]) if len(nodes) > 1 else ""
+        said = f"On line {expression.place.line}, {what} gives {show(self.graph.values[nodes[first]])}{turn}"
+        self._remarks.non_finite.setdefault(int(nodes[first]), said)
 
     def variable(self, variable: Variable) -> Nodes:
         if variable.name in self.counters and not variable.indices:
@@ -110,9 +131,8 @@ class Plate(Scope):
         """R's files don't tell a number from a vector of one."""
         shape = (1,) * len(variable.indices) if variable.indices and math.prod(shape) == 1 else shape
         if variable.indices and len(variable.indices) != len(shape):
-            size = " x ".join(map(str, shape))
             needs = f"{len(shape)} {'index' if len(shape) == 1 else 'indices'}"
-            cause = f"{variable.name} is of size {size}, so it needs {needs}, not {len(variable.indices)}."
+            cause = f"{variable.name} is {sized(shape)}, so it needs {needs}, not {len(variable.indices)}."
             raise InputError(cause, variable.place)
         return shape
 
@@ -129,10 +149,8 @@ class Plate(Scope):
 
     def whole_index(self, variable: Variable, index: Nodes) -> Ints:
         """Shaped (turns, count)."""
-        try:
+        with located(variable.place):
             return fixed_whole(self.graph, index, f"An index of {variable.name}").reshape(len(index), index[0].size)
-        except InputError as error:
-            raise InputError(error.cause, variable.place) from None
 
     def positions(self, variable: Variable, shape: tuple[int, ...], indices: Iterable[Nodes | None]) -> Ints:
         """Positions in the flattened array, shaped (turns, count for the first index, count for the second, ...)."""
@@ -141,10 +159,8 @@ class Plate(Scope):
             for size, index in zip(shape, indices, strict=True)
         ]
         turns = max(map(len, axes), default=1)
-        try:
+        with located(variable.place):
             require_room(turns, *(axis.shape[1] for axis in axes))
-        except InputError as error:
-            raise InputError(error.cause, variable.place) from None
         positions = np.zeros(turns, np.int64)
         for size, axis in zip(shape, axes, strict=True):
             for turn, _ in np.argwhere((axis < 1) | (axis > size))[:1]:
@@ -153,43 +169,50 @@ class Plate(Scope):
         return positions
 
     def _outside(self, variable: Variable, shape: tuple[int, ...], axes: list[Ints], turn: int) -> str:
-        rows = [axis[turn % len(axis)] for axis in axes]
-        wanted = ",".join(
-            f"{row[0]}" if len(row) == 1 else f"{row.min()}:{row.max()}" if len(row) else "" for row in rows
-        )
-        low = any((row < 1).any() for row in rows)
-        advice = "Indices count from 1." if low else "Check the loop's limit against the data."
-        size = " x ".join(map(str, shape))
-        return f"{variable.name}[{wanted}] is needed{self.where(turn)}, but {variable.name} is of size {size}. {advice}"
+        name, rows = variable.name, [axis[turn % len(axis)] for axis in axes]
+        wanted = ",".join(f"{row.min()}:{row.max()}" if len(row) > 1 else "".join(map(str, row)) for row in rows)
+        nested = [each.name for part in variable.parts for each in part.variables() if each.indices]
+        if any((row < 1).any() for row in rows):
+            advice = f"Indices count from 1: check the values of {nested[0]}." if nested else "Indices count from 1."
+        elif math.prod(shape) == 1:
+            advice = "Take the index away, or define it for each turn of the loop."
+        else:
+            advice = f"Check the values of {nested[0]}." if nested else "Check the loop's limit against the data."
+        return f"{name}[{wanted}] is needed{self.where(turn)}, but {name} is {sized(shape)}. {advice}"
 
     def _picked(
         self, variable: Variable, array: Array, shape: tuple[int, ...], indices: list[Nodes | None], sampled: list[int]
     ) -> Nodes:
         """With indices that are sampled: each element is picked from a table of all that it could be."""
-        graph, choices = (
-            self.graph,
-            [index for axis, index in enumerate(indices) if axis in sampled and index is not None],
-        )
-        if any(choice.ndim > 1 for choice in choices) and len(indices) > 1:
+        graph = self.graph
+        choices = [
+            SampledIndex(variable, x, shape[axis])
+            for axis, x in enumerate(indices)
+            if axis in sampled and x is not None
+        ]
+        if len(indices) > 1 and any(choice.nodes.ndim > 1 for choice in choices):
             raise InputError("An index that is sampled must be one number.", variable.place)
+        self._remarks.indices += choices
         first = graph.constants([1.0])
         corners = self.positions(variable, shape, [first if axis in sampled else x for axis, x in enumerate(indices)])
         offsets = self.positions(variable, shape, [None if axis in sampled else first for axis in range(len(shape))])
+        if not corners.size:
+            return squeezed(np.zeros(corners.shape, np.int32))
         distinct, which = distinct_rows(corners.reshape(-1, 1))
         require_room(len(distinct), offsets.size)
         tables = array.nodes.ravel()[corners.reshape(-1, 1)[distinct] + offsets.ravel()]
         heads = graph.pack(np.where(tables == UNDEFINED, graph.constants(np.nan), tables))[which].reshape(corners.shape)
-        choice = choices[0]
-        for axis, index in zip(sampled[1:], choices[1:], strict=True):
-            choice = graph.apply(arrays.offset, choice, index, graph.constants(shape[axis]))
-        return squeezed(
-            graph.apply(arrays.pick, heads, choice.reshape(choice.shape + (1,) * (heads.ndim - choice.ndim)))
-        )
+        at = choices[0].nodes
+        for choice in choices[1:]:
+            at = graph.apply(arrays.offset, at, choice.nodes, graph.constants(choice.size))
+        return squeezed(graph.apply(arrays.pick, heads, at.reshape(at.shape + (1,) * (heads.ndim - at.ndim))))
 
     def call(self, call: Call) -> Nodes:
         if call.name not in DISTRIBUTION_FUNCTIONS or call.name in self.functions:
             return super().call(call)
         prefix, name = DISTRIBUTION_FUNCTIONS[call.name]
+        if prefix == "d" and len(call.arguments) == len(DISTRIBUTIONS[name][1].parameters):
+            raise InputError(f"{name} is a distribution: write ~ before it, not <-, and nothing around it.", call.place)
         require_arguments(call, ["p" if prefix == "q" else "x", *DISTRIBUTIONS[name][1].parameters])
         law, x = law_for(self, replace(call, name=name, arguments=call.arguments[1:])), self.nodes(call.arguments[0])
         if x[0].size != math.prod(law.shape):
@@ -200,8 +223,9 @@ class Plate(Scope):
         return logarithm if prefix == "logdensity." else self.graph.apply(arithmetic.exp, logarithm)
 
     def unknown_function(self, call: Call, others: Iterable[str] = ()) -> InputError:
-        if call.name == "cut":
-            return InputError(
-                "cut() is not supported: a model with it has no joint distribution to sample.", call.place
-            )
-        return super().unknown_function(call, DISTRIBUTION_FUNCTIONS)
+        if call.name in MISSING_FUNCTIONS:
+            return InputError(f"{call.name}() is not supported. {MISSING_FUNCTIONS[call.name]}", call.place)
+        error = super().unknown_function(call, DISTRIBUTION_FUNCTIONS)
+        return InputError(
+            f"{error.cause} Indices go in square brackets." if len(call.name) < 4 else error.cause, call.place
+        )

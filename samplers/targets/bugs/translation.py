@@ -8,18 +8,22 @@ from functools import partial
 import numpy as np
 
 from samplers.draws import Floats
-from samplers.errors import InputError, suggestion
+from samplers.errors import InputError
 from samplers.language.syntax import Call, Definition, Loop, ModelText, Stochastic, Variable
 from samplers.tape.flow import Flow
 from samplers.tape.graph import MAX_NODES, Graph, Mask, Nodes
-from samplers.targets.bugs.faults import require_no_cycle
-from samplers.targets.bugs.model import UNDEFINED, Array, Site, element_names
-from samplers.targets.bugs.relations import Relation, by_name, relations_in, stages
+from samplers.targets.bugs.faults import cycle_error, require_no_cycle
+from samplers.targets.bugs.model import UNDEFINED, Array, Site, element_names, sized
+from samplers.targets.bugs.relations import Relation, by_name, needs_of, relations_in, sizers, stages
+from samplers.targets.bugs.remarks import Remarks
 from samplers.targets.bugs.scope import Ints, Plate, Result
+from samplers.targets.bugs.unknown_names import unknown_variable
 from samplers.targets.expressions import squeezed
 from samplers.targets.laws import Law, law_for
 
 Indices = list[Nodes | None]
+
+_DEEPEST = 20  # arrays whose sizes wait for one another
 
 
 @dataclass(frozen=True)
@@ -38,39 +42,47 @@ class Translation:
         self.graph, self._data, self._simulate = Graph(), data, simulate
         self.arrays: dict[str, Array] = {}
         self.observations: dict[str, float] = {}
+        self.remarks = Remarks()
         for relation in relations_in(text.data):
             if isinstance(relation.statement, Stochastic):
-                raise InputError(
-                    "A data block can only define values. Move this ~ into the model.", relation.left.place
-                )
+                cause = "A data block can only define values. Move this ~ into the model, or simulate the data first."
+                raise InputError(cause, relation.left.place)
         self.relations = by_name(relations_in((*text.data, *text.statements)))
         self._declared = {variable.name: variable for variable in text.declarations}
-        self._outermost = Plate(self.graph, self._array)
+        self._outermost = Plate(self.graph, self._array, self.remarks)
         self._plates: dict[int, list[Plate]] = {}
         self._pieces: dict[str, list[_Piece]] = {}
         self._allocating: list[str] = []
-        for names, recurrent in stages(self.relations, self._declared):
+        self._sizing = False
+        self._define_all()
+        self.sites = [site for name in self.relations for piece in self._pieces[name] for site in self._sites(piece)]
+
+    def _define_all(self) -> None:
+        needs = needs_of(self.relations, self._declared)
+        early = sizers(self.relations, needs, self._data)
+        for names, recurrent in stages(needs | {name: needs[name] - self._data.keys() for name in early}):
             for name in names:
+                self._sizing = name in early
                 self._define(self._array(self.relations[name][0].left))
             if recurrent:
                 self._settle(names)
-        pieces = [piece for name in self.relations for piece in self._pieces[name]]
-        self.sites = [site for piece in pieces for site in self._sites(piece)]
+        self._sizing = False
 
     def _array(self, variable: Variable) -> Array:
         name = variable.name
-        if name not in self.arrays:
-            if name not in self.relations and name not in self._data:
-                advice = suggestion(name, [*self._data, *self.relations]) or " Add it to the data, or give it a prior."
-                raise InputError(f"{name} is not in the data, and no statement defines it.{advice}", variable.place)
-            if name in self._allocating and name in self._data:  # as in `for (i in 1:length(y)) y[i] ~ ...`
-                return Array(name, self.graph.constants(self._data[name]))
-            if name in self._allocating or len(self._allocating) > 20:
-                cycle = " needs ".join([*self._allocating[-20:], name])
-                raise InputError(f"These form a cycle: {cycle}. Nothing may depend on itself.", variable.place)
-            self._allocating.append(name)
-            self.arrays[name] = self._allocate(name)
-            self._allocating.pop()
+        if name in self.arrays:
+            return self.arrays[name]
+        if name not in self.relations and name not in self._data:
+            raise unknown_variable(variable, self.relations, self._data)
+        if name in self._data and name in self.relations and (self._sizing or name in self._allocating):
+            return Array(name, self.graph.constants(self._data[name]))  # as in `for (i in 1:length(y)) y[i] ~ ...`
+        if name in self._allocating or len(self._allocating) > _DEEPEST:
+            raise cycle_error(
+                self._allocating[self._allocating.index(name) if name in self._allocating else 0 :], variable.place
+            )
+        self._allocating.append(name)
+        self.arrays[name] = self._allocate(name)
+        self._allocating.pop()
         return self.arrays[name]
 
     def _unrolled(self, loops: tuple[Loop, ...]) -> list[Plate]:
@@ -98,11 +110,8 @@ class Translation:
         self._pieces[name] = pieces = [_piece(relation, plate, indices, shape) for relation, plate, indices in parts]
         data = np.resize(self._data.get(name, np.nan), shape)
         defined, drawn = (_claimed(name, shape, pieces, kind) for kind in (Definition, Stochastic))
-        for piece in (piece for piece in pieces if isinstance(piece.relation.statement, Definition)):
-            for position in piece.positions[~np.isnan(data.ravel()[piece.positions])][:1]:
-                cause = f"{element_names(name, shape, position)[0]} is defined here and is also in the data."
-                raise InputError(f"{cause} Take it out of the data, or make it NA there.", piece.relation.left.place)
         known = ~np.isnan(data)
+        _require_not_data(name, known, pieces)
         if self._simulate:
             aside = np.flatnonzero(known & drawn)
             self.observations |= zip(element_names(name, shape, aside), data.ravel()[aside].tolist(), strict=True)
@@ -116,14 +125,11 @@ class Translation:
         if declaration is None or None in declaration.indices:
             return self._data[name].shape if name in self._data else None
         plate = self._outermost
-        shape = tuple(
-            max(0, int(plate.whole_index(declaration, plate.nodes(size))[0, 0])) for size in declaration.parts
-        )
+        sizes = (plate.whole_index(declaration, plate.nodes(size)) for size in declaration.parts)
+        shape = tuple(int(size.max(initial=0)) for size in sizes)
         if name in self._data and np.squeeze(self._data[name]).shape != tuple(size for size in shape if size != 1):
-            sizes = [" x ".join(map(str, each or (1,))) for each in (shape, self._data[name].shape)]
-            raise InputError(
-                f"{name} is declared of size {sizes[0]}, but in the data it is {sizes[1]}.", declaration.place
-            )
+            cause = f"{name} is declared {sized(shape)}, but in the data it is {sized(self._data[name].shape)}."
+            raise InputError(cause, declaration.place)
         return shape
 
     def _shape_from(self, name: str, parts: list[tuple[Relation, Plate, Indices]]) -> tuple[int, ...]:
@@ -173,9 +179,8 @@ class Translation:
         if not isinstance(statement, Stochastic):
             return
         self._require_data_if_defined(piece)
-        observed = (
-            self.graph.is_constant(array.nodes.flat[piece.positions.ravel()]).reshape(piece.plate.turns, -1).all(axis=1)
-        )
+        nodes = array.nodes.ravel()[piece.positions].reshape(piece.plate.turns, -1)
+        observed = self.graph.is_constant(nodes).all(axis=1)
         for is_observed in np.unique(observed):
             turns = np.flatnonzero(observed == is_observed)
             bounds = statement.bounds
@@ -245,7 +250,16 @@ def _claimed(name: str, shape: tuple[int, ...], pieces: list[_Piece], kind: type
     return (lines > 0).reshape(shape)
 
 
+def _require_not_data(name: str, known: Mask, pieces: list[_Piece]) -> None:
+    for piece in (piece for piece in pieces if isinstance(piece.relation.statement, Definition)):
+        for position in piece.positions[known.ravel()[piece.positions]][:1]:
+            cause = f"{element_names(name, known.shape, position)[0]} is defined here and is also in the data."
+            advice = "Take it out of the data, or make it NA there. If it is an observation, it needs ~ and not <-."
+            raise InputError(f"{cause} {advice}", piece.relation.left.place)
+
+
 def _require_shape(left: Variable, shape: tuple[int, ...], right: tuple[int, ...]) -> None:
     if shape != right:
-        sizes = ["one number" if not each else f"of size {' x '.join(map(str, each))}" for each in (shape, right)]
-        raise InputError(f"{left.name} on the left is {sizes[0]}, but the right side is {sizes[1]}.", left.place)
+        cause = f"{left.name} on the left is {sized(shape)}, but the right side is {sized(right)}."
+        advice = "Check the indices on both sides." if right else f"Write {left.name}[i], inside a loop."
+        raise InputError(f"{cause} {advice}", left.place)
