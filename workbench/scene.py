@@ -39,7 +39,8 @@ class Followed:
     number: int
     shown: tuple[str, ...]  # the variables in whose plane it was drawn
     step: Step
-    slow: bool = True  # whether the eye can follow single steps
+    slow: bool  # whether the eye can follow single steps
+    lineage: object  # of its chain; for a moment after a restart, that is still the old one
 
 
 @dataclass(frozen=True, eq=False)

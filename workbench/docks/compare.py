@@ -33,7 +33,7 @@ def _row(name: str, tip: str, before: float, now: float) -> tuple[str, ...]:
 def rows_for(pinned: Record, now: Record, names: tuple[str, ...]) -> list[tuple[str, ...]]:
     """Each is a tooltip, and then three cells."""
     both = [key for key in pinned.facts if key in now.facts and pinned.facts[key] != now.facts[key]]
-    rows = [("", key, pinned.facts[key], now.facts[key]) for key in both or ["Sampler"]]
+    rows: list[tuple[str, ...]] = [("", key, pinned.facts[key], now.facts[key]) for key in both or ["Sampler"]]
     for name in names:
         per_draw = (record.ess_per_draw.get(name, math.nan) for record in (pinned, now))
         rows.append(_row(f"{name}: ESS/draw", _PER_DRAW, *per_draw))

@@ -67,7 +67,7 @@ class Scatter(Plotter):
 
     def draw(self, request: Request) -> Figure:
         followed = _followed(request)
-        reach = self._reach.spans(request, followed) if followed else (None, None)
+        reach = self._reach.spans(followed) if followed else (None, None)
         if followed and followed.step.plane:
             return self._planes.figure(request, followed, reach)
         return self._scatter(request, followed, reach)

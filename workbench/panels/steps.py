@@ -104,8 +104,8 @@ class Reach:
         self._steps: deque[Followed] = deque(maxlen=_REMEMBERED)
         self._subject: object = None
 
-    def spans(self, request: Request, followed: Followed) -> tuple[Span | None, Span | None]:
-        subject = request.names[:2], [chain.lineage for chain in request.chains if chain.number == followed.number]
+    def spans(self, followed: Followed) -> tuple[Span | None, Span | None]:
+        subject = followed.shown, followed.lineage
         if subject != self._subject:
             self._subject = subject
             self._steps.clear()

@@ -3,6 +3,7 @@
 import time
 from functools import partial
 
+from samplers.draws import Chain
 from samplers.running.run import Run
 from workbench.background import Background
 from workbench.scene import Followed
@@ -10,9 +11,9 @@ from workbench.scene import Followed
 _PERIOD = 0.04  # the fewest seconds from one step to the next, when they fly by
 
 
-def _fetch(run: Run, number: int, shown: tuple[str, ...], slow: bool) -> Followed | None:
-    step = run.last_step(number, shown)
-    return step and Followed(number, shown, step, slow)
+def _fetch(run: Run, chain: Chain, shown: tuple[str, ...], slow: bool) -> Followed | None:
+    step = run.last_step(chain.number, shown)
+    return step and Followed(chain.number, shown, step, slow, chain.lineage)
 
 
 class Follower:
@@ -41,7 +42,7 @@ class Follower:
         wanted, now = (chain, shown, slow), time.monotonic()  # every block of sweeps publishes a new chain
         if wanted != self._asked and not self._worker.busy and (slow or now >= self._due or not run.running):
             self._asked, self._due = wanted, now + _PERIOD
-            self._worker.submit(partial(_fetch, run, number, shown, slow))
+            self._worker.submit(partial(_fetch, run, chain, shown, slow))
 
     def close(self) -> None:
         self._worker.close()

@@ -39,6 +39,14 @@ def test_no_step_of_a_markov_chain_is_worked_out_at_speed(student, monkeypatch):
     assert student.window.docks["Verdict"].in_sight
 
 
+def test_the_axes_forget_the_long_steps_of_an_earlier_run(student):
+    student.open("too-far")
+    student.step()
+    student.set("width", 1)
+    student.step()
+    assert student.window.scatter.figure.charts[0].x.span.width < 12
+
+
 def test_a_click_under_the_density_starts_a_chain_there(student):
     student.open("normal-mh")
     student.step()

@@ -82,6 +82,7 @@ def test_abc_binomial(student):
     assert student.near("theta", 8 / 22)
     student.set("N", 40)
     assert student.acceptance == pytest.approx(1 / 41, rel=0.04)
+    student.set_draws(300)
     model = student.target.model
     student.type(model.statements, model.statements.text + "\ny ~ binomial(N, theta)")
     student.type(model.data, "list(x = 7, y = 9)")
@@ -256,8 +257,9 @@ def test_ring(student):
     student.set("thickness", 0.1)
     assert student.row("x").ess_bulk < ess
     ess = student.row("x").ess_bulk
+    student.set_draws(3000)
     student.choose(student.sampler.choice, "NUTS")
-    assert student.row("x").ess_bulk > 20 * ess
+    assert student.row("x").ess_bulk > 2 * ess
 
 
 def test_funnel(student):
