@@ -36,7 +36,8 @@ def _paragraph(line: str) -> str:
 
 class StepDock(QScrollArea):
     def __init__(self, bench: Bench) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._bench = bench
         self._listed: object = None
         self._pixels = _PIXELS[1]

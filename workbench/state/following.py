@@ -13,7 +13,7 @@ _PERIOD = 0.04  # the fewest seconds from one step to the next, when they fly by
 
 def _fetch(run: Run, chain: Chain, shown: tuple[str, ...], slow: bool) -> Followed | None:
     step = run.last_step(chain.number, shown)
-    return step and Followed(chain.number, shown, step, slow, chain.lineage)
+    return Followed(chain.number, shown, step, slow, chain.lineage) if step else None
 
 
 class Follower:
