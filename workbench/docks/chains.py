@@ -167,8 +167,8 @@ class ChainTable(QTableWidget):
         """Independent draws have no start, and only some are ever thrown away."""
         draws = self._bench.draws
         proposes = any(chain.sampling and chain.sampling.proposals for chain in draws.chains)
-        self.setColumnHidden(START, draws.independent)
-        self.setColumnHidden(ACCEPTED, draws.independent and not proposes)
+        self.setColumnHidden(START, draws.independent or self._bench.files is not None)
+        self.setColumnHidden(ACCEPTED, (draws.independent and not proposes) or self._bench.files is not None)
         mode = QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(DRAWS, mode.Stretch if draws.independent else mode.Fixed)
         if not draws.independent:
