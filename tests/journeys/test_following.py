@@ -43,6 +43,8 @@ def test_growing_stan_files_are_followed_to_a_verdict_and_saved(app):
     assert "output_1.csv and 3 more" in window.windowTitle()
     controls = window.setup, window.chains.add, window.toolbar.pace, window.commands["play"], window.commands["restart"]
     assert not any(control.isVisible() for control in controls)
+    assert not window.docks["Step"].isVisible()
+    assert [window.chains.table.isColumnHidden(column) for column in range(5)] == [False, True, False, True, True]
     assert "last line" in window.filing.form.notes.text()
 
     app.drag(window.trace, app.at(window.trace, 40, 0), app.at(window.trace, 20, 0))
@@ -76,6 +78,7 @@ def test_growing_stan_files_are_followed_to_a_verdict_and_saved(app):
     app.click(window.filing.form.leave)
     app.answer("Discard")
     app.until(lambda: app.runner.run and window.setup.isVisible() and window.commands["play"].isVisible())
+    assert window.docks["Step"].isVisible()
 
 
 def test_the_usual_burn_in_keeps_up_with_a_beast_log_until_one_is_typed(app):

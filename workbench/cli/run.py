@@ -74,11 +74,12 @@ def run(saved: Path | None, allow_python: bool, gui: bool, scout: bool, **option
         return _in_window(None, output, [saved])
 
     from samplers.diagnostics import summarize
+    from samplers.lessons import with_true_lesson
     from samplers.saving import work_of
     from workbench.cli.projects import opened, started
 
     work = opened(saved, allow_python) if saved else None
-    project = _project(work.project if work else None, given, **options)
+    original, project = _projects(work.project if work else None, given, **options)
     if gui:
         return _in_window(project, output)
     output.spare([path for path in (options["model"], *options["data"], *options["inits"]) if path])
@@ -95,7 +96,7 @@ def run(saved: Path | None, allow_python: bool, gui: bool, scout: bool, **option
     burn_in = run.burn_in if view.burn_in is None else view.burn_in
     kept = view.shown(run.snapshot()).kept(burn_in, view.thin)
     with redirect_stdout(sys.stderr):
-        output.write_draws(kept, partial(work_of, project, run, view))
+        output.write_draws(kept, lambda: work_of(with_true_lesson(original, project), run, view))
         summary = summarize(kept)
         output.write_report(partial(work_of, project, run, view), summary, run.target)
     rates = [chain.sampling.acceptance for chain in kept.chains if chain.sampling]
@@ -138,7 +139,7 @@ def _in_window(project: "Project | None", output: Output, files: Sequence[Path] 
     return launch(project, files)
 
 
-def _project(
+def _projects(
     saved: "Project | None",
     given: set[str],
     example: str | None,
@@ -153,7 +154,8 @@ def _project(
     starts: Sequence[str],
     monitor: Sequence[str],
     **settings: Any,
-) -> "Project":
+) -> tuple["Project", "Project"]:
+    """The project that was named, and what the options make of it."""
     from samplers import project
     from samplers.formats.text import read_text
     from samplers.overrides import override
@@ -166,7 +168,7 @@ def _project(
             "Give one target: --example, --density, --log-density, --conditionals, --model, --python or a project."
         )
     if saved and given <= {"draws"}:
-        return replace(saved, settings=replace(saved.settings, **{name: settings[name] for name in given}))
+        return saved, replace(saved, settings=replace(saved.settings, **{name: settings[name] for name in given}))
     points = [read_start(start) for start in starts]
     variables = tuple(points[0]) if python and points else ()
     if (data or inits) and not model:
@@ -176,8 +178,9 @@ def _project(
     source = Source(density or "", log_density or "", conditionals or "", python or "", variables, text, *texts)
     for value in (value for value in values if "=" not in value):
         raise InputError(f"--set needs KEY=VALUE, not '{value}'.")
-    return override(
-        saved or (project.example(example) if example else project.Project(source)),
+    original = saved or (project.example(example) if example else project.Project(source))
+    return original, override(
+        original,
         values={key.strip(): value for key, _, value in (each.partition("=") for each in values)},
         starts=points,
         monitor=split_monitors(",".join(monitor)),

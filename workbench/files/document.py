@@ -42,7 +42,7 @@ class Document:
         return self._bench.runner.stakes.high(self._bench.runner.walkers)
 
     @property
-    def at_stake(self) -> str:
+    def _at_stake(self) -> str:
         seconds = self._bench.runner.stakes.seconds(self._bench.runner.walkers)
         spent = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
         return f"draws that took {spent} of computing"
@@ -95,10 +95,10 @@ class Document:
         if not self.modified:
             go()
             return
-        lost = ["your changes"] * (self.edited or not self.precious) + [self.at_stake] * self.precious
-        detail = f"{' and '.join(lost)} will be lost otherwise."
+        lost = ["your changes"] * (self.edited or not self.precious) + [self._at_stake] * self.precious
+        detail = f"Otherwise you will lose {', and '.join(lost)}."
         question = f"Save {self.path.name if self.path else 'this work'} first?"
-        self._dialogs.ask(question, detail[0].upper() + detail[1:], {"&Save": lambda: self.save(go), "&Discard": go})
+        self._dialogs.ask(question, detail, {"&Save": lambda: self.save(go), "&Discard": go})
 
     def _read(self, paths: Sequence[Path], opened: Opened) -> None:
         def shown() -> None:

@@ -41,7 +41,7 @@ class FilesForm(QScrollArea):
         bench, files = self._bench, self._bench.files
         if not files:
             return
-        self.format.say(files.format or "Files")
+        self.format.say(files.format[:1].upper() + files.format[1:] or "Files")
         paths, notes = bench.paths, bench.draws.notes
         for place, line in enumerate(self.names):
             name = paths[place].name if place < len(paths) else ""

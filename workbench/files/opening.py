@@ -8,7 +8,7 @@ from pathlib import Path
 from samplers.errors import InputError
 from samplers.formats import Follower
 from samplers.formats.progress import Progress
-from samplers.formats.projects import is_project
+from samplers.formats.projects import PLAIN_SUFFIX, is_project
 from samplers.formats.text import read_text, reading
 from samplers.overrides import override
 from samplers.project import Project
@@ -39,7 +39,8 @@ def read(paths: Sequence[Path], current: Project, progress: Progress) -> Opened:
             raise InputError("Open one project at a time, without other files.")
         work = load(paths[0], progress)
         opened = follow(work.files.paths, work.view, progress) if work.files and not work.draws else Opened(work, "")
-        return replace(opened, name=paths[0].name, path=paths[0].absolute())
+        typed = paths[0].suffix.lower() == PLAIN_SUFFIX  # like an example: Save must not rewrite a hand-written file
+        return replace(opened, name=paths[0].name, path=None if typed else paths[0].absolute())
     starts = {path: _start(path) for path in paths}
     if models := [path for path in paths if _MODEL.search(starts[path])]:
         if len(models) > 1:

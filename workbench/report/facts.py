@@ -46,7 +46,7 @@ def settings(work: Work, kept: Draws) -> Iterator[tuple[str, str]]:
     burn_in = max(work.burn_in, min(tuned, default=0))
     if work.files:
         yield "Files", _listed(path.name for path in work.files.paths)
-        yield "Format", work.files.format
+        yield "Format", work.files.format[:1].upper() + work.files.format[1:]
     if work.project:
         given = work.project.settings
         name = next((each.sampler for each in work.checkpoints.values()), given.sampler)

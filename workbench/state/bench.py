@@ -240,11 +240,12 @@ class Bench(QObject):
     def _run_changed(self) -> None:
         run, self._count_at = self.runner.run, 0.0
         if run and run is not self.feed:
-            opening, self._opening, self.feed = self._opening, None, run
-            if opening and opening.burn_in is not None:
+            viewed = self._opening is not None and self._opening.burn_in is not None
+            self._opening, self.feed = None, run
+            if viewed:
                 self.runner.set_burn_in(self.view.burn_in)
             self._pull()
-            burn_in = None if run.method.independent and not opening else self.runner.project.settings.burn_in
+            burn_in = None if run.method.independent and not viewed else self.runner.project.settings.burn_in
             self.look(burn_in=run.burn_in if burn_in is None else burn_in, selected=self._selection(), finding=None)
 
     def _selection(self) -> tuple[str, ...]:

@@ -136,4 +136,11 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
 COMMANDS = {command.key: command for commands in MENUS.values() for command in commands if command}
 
 # Those that don't apply to another sampler's chains.
-SAMPLING = (*(command.key for command in MENUS["&Run"] if command), "go-example", "go-target", "go-sampler", "go-run")
+SAMPLING = (
+    *(command.key for command in MENUS["&Run"] if command),
+    "steps",
+    "go-example",
+    "go-target",
+    "go-sampler",
+    "go-run",
+)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
 from samplers.project import example
-from workbench.docks.chains import ACCEPTED, REMOVE, START
+from workbench.docks.chains import REMOVE
 from workbench.files.dialogs import Dialogs
 from workbench.files.document import Document
 from workbench.files.exports import Exports
@@ -22,11 +22,14 @@ from workbench.window.commands import NAME, SAMPLING
 if TYPE_CHECKING:
     from workbench.window.main import Window
 
+_COSTLY = "This change would discard draws that took a while to make, and are not saved."
+
 
 class Filing:
     def __init__(self, window: "Window", settings: QSettings, recovery: Path) -> None:
         self._window, bench, runner = window, window.bench, window.runner
         self._imported = False
+        self._put_away: set[QWidget] = set()
         self.dialogs = Dialogs(window, settings)
         self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
         self.document: Document = Document(bench, self.dialogs, self.recent.remember)
@@ -64,20 +67,30 @@ class Filing:
         name = document.name.replace("[*]", "[*][*]")  # Qt's place for the mark
         window.setWindowTitle(f"{name or 'Untitled'}[*] – {NAME}")
         window.setWindowModified(document.modified)
-        waiting = window.runner.waiting
-        self.cost.say(f"This change discards unsaved draws. The run has {document.at_stake}." if waiting else "")
+        self.cost.say(_COSTLY if window.runner.waiting else "")
         if self._imported != (window.bench.files is not None):
             self._imported = not self._imported
             self._show_controls(sampling=not self._imported)
+        for dock in (window.docks[title] for title in ("Step", "Compare") if self._imported):
+            if not dock.isHidden():
+                self._put_away.add(dock)
+                dock.hide()
+
+    def bring_back_docks(self) -> None:
+        """Those that only our own runs have a use for. The layout is remembered with them in it."""
+        if self._put_away:
+            while self._put_away:
+                self._put_away.pop().show()
+            self._window.docks["Verdict"].raise_()
 
     def _show_controls(self, sampling: bool) -> None:
         window, table = self._window, self._window.chains.table
         window.side.setCurrentWidget(window.setup if sampling else self.form)
         window.toolbar.show_pace(sampling)
+        self.bring_back_docks()
         for action in (window.menus["&Run"].menuAction(), *(window.commands[key] for key in SAMPLING)):
             action.setVisible(sampling)
-        for column in (START, ACCEPTED, REMOVE):
-            table.setColumnHidden(column, not sampling)
+        table.setColumnHidden(REMOVE, not sampling)
         table.horizontalHeader().setStretchLastSection(not sampling)
 
 

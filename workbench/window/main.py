@@ -152,6 +152,7 @@ class Window(QMainWindow):
             event.ignore()
             self.filing.document.unless_lost(self.leave)
             return
+        self.filing.bring_back_docks()
         self._settings.setValue("geometry", self.saveGeometry())
         self._settings.setValue("layout", self.saveState(_LAYOUT))
         self._settings.sync()
