@@ -31,7 +31,8 @@ def project_of(source, sampler, **options):
 
 
 def applicable(sampler):
-    return [source for source in SOURCES.values() if not METHODS[sampler].objection(source.target())]
+    hopeless = [SOURCES["mixture"]] * (sampler in ("rejection", "abc"))  # they would accept next to nothing
+    return [each for each in SOURCES.values() if each not in hopeless and not METHODS[sampler].objection(each.target())]
 
 
 def finished(work):
@@ -54,11 +55,11 @@ def test_a_reopened_run_makes_the_draws_that_it_would_have_made(sampler, made, t
     for source in applicable(sampler):
         project = project_of(source, sampler)
         whole = made(project).draws
-        lengths += map(len, whole.chains)  # rejection may accept nothing of a mixture
+        lengths += map(len, whole.chains)
         for stop in 0, 30, 101, 200, 251:
             save(made(project, stop), tmp_path / "p.mcmcw")
             assert_same(finished(load(tmp_path / "p.mcmcw")), whole)
-    assert 96 in lengths
+    assert set(lengths) == {96}
 
 
 def test_a_run_can_be_saved_while_it_runs(made, tmp_path):

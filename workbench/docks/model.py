@@ -44,6 +44,8 @@ class ModelForm(QWidget):
         self._source = source if source.model else Source()
         self.statements.show_text(source.model or _FIRST_MODEL)
         self.data.show_text(next((each.text for each in source.data if each.name == TYPED_DATA), ""))
+        files = ", ".join(each.name for each in (*source.data, *source.inits) if each.name != TYPED_DATA)
+        self.data.box.setPlaceholderText(f"from {files}" if files else "none, or such as list(y = 1.5)")
 
     def show_error(self, error: InputError | None) -> bool:
         """Whether it lies in one of these texts, and has been marked there."""
