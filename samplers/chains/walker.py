@@ -2,7 +2,7 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -74,7 +74,7 @@ class Plan:
     def record(self) -> Tape:
         """Derived quantities are worked out only for the iterations that are stored."""
         flow = Flow(self.kernel.graph, self.columns)
-        return Tape([flow.code(flow.without(self.kernel.fresh))])
+        return Tape([replace(flow.code(flow.without(self.kernel.fresh)), work=0)])  # or thinning would sway tuning
 
     @property
     def first(self) -> int:

@@ -93,13 +93,20 @@ def effects(target: Target) -> list[Site]:
 class Coordinates:
     """The block `u` stands for the unknowns `x`. Each of the `rescaled` sites has one of the `shares`, its c.
 
-    They begin at `share` and can be tuned; with None they are fixed at 1.
+    They begin at `share` and can be tuned; with None they are fixed at 1. `root` takes the place of the target's
+    log density.
     """
 
     def __init__(
-        self, graph: Graph, target: Target, x: Nodes, rescaled: Sequence[Site] = (), share: float | None = 0.5
+        self,
+        graph: Graph,
+        target: Target,
+        x: Nodes,
+        rescaled: Sequence[Site] = (),
+        share: float | None = 0.5,
+        root: int | None = None,
     ) -> None:
-        self._graph, self._target, self.x = graph, target, x
+        self._graph, self._root, self.x = graph, root or target.log_density or 0, x
         parts = (part for site in rescaled for part in site.split(np.isin(site.x, x))[0])
         self.rescaled = [replace(part, law=part.law.on(graph)) for part in parts]
         self.block, self.shares = graph.block(np.zeros(len(x))), np.full(len(self.rescaled), ONE, np.int32)
@@ -130,7 +137,7 @@ class Coordinates:
     @contextmanager
     def view(self) -> Iterator[int]:
         """Meanwhile `x` is worked out from `u`. Yields the log density of `u`, less the terms that don't involve it."""
-        graph, root = self._graph, self._target.log_density or 0
+        graph, root = self._graph, self._root
         with graph.redefining():
             values, log_slopes, flow = self._mapped(0), self._mapped(2), Flow(graph, [root])
             terms, weights = terms_of(graph, root)

@@ -56,12 +56,11 @@ class Run:
 
         self._starts = starts_for(target)
         starts = {} if self.method.independent else settings.starts or _numbered(target.inits, settings.chains)
-        starts = {number: self._mended(start) if mend_starts else start for number, start in starts.items()}
+        starts = {number: self._mended(number, start) if mend_starts else start for number, start in starts.items()}
         self._settings = replace(settings, starts={number: start for number, start in starts.items() if start})
         walkers = [self._walker(number, starts.get(number, {})) for number in settings.chains]
-        threads = (
-            1 if target.python else threads or cores()
-        )  # a Python function holds the GIL, and may not be re-entrant
+        # A Python function holds the GIL, and may not be re-entrant.
+        threads = 1 if target.python else threads or cores()
         self._workers = Workers(min(threads, max(len(walkers), 4)), self.burn_in + settings.draws)
         for walker in walkers:
             self._workers.put(walker.number, walker)
@@ -184,10 +183,10 @@ class Run:
         start = {} if self.method.independent else self._starts.complete(given, others, stream(seed, number, 1))
         return Walker(self.plan, number, start, stream(seed, number))
 
-    def _mended(self, start: Start) -> Start:
+    def _mended(self, number: int, start: Start) -> Start:
         known = {name: value for name, value in start.items() if name in self.target.places}
         try:
-            return known and self._starts.complete(known, (), stream(self._settings.seed, 0))
+            return known and self._starts.complete(known, (), stream(self._settings.seed, number, 1))
         except InputError:
             return {}
 
@@ -197,7 +196,9 @@ class Run:
     def _require_room(self, chains: int, iterations: int, held: int) -> None:
         """Diagnostics need the room of a few more columns."""
         needed = 8 * chains * (len(self.names) + 4) * self.plan.rows(iterations)
-        free = 0.8 * psutil.virtual_memory().available + held
+        free = 0.8 * psutil.virtual_memory().available + held - 8 * chains * self.plan.kernel.graph.size
+        if free <= 0:
+            raise InputError(f"{chains:,} chains of so large a model do not fit in memory. Run fewer at a time.")
         if needed > free:
             thin = self.plan.thin * needed / free
             magnitude = 10 ** math.floor(math.log10(thin))

@@ -21,6 +21,13 @@ EFFECTS = """
     m ~ dnorm(0, 1); s ~ dunif(0.3, 2)
     for (i in 1:3) { b[i] ~ dnorm(m, 1 / s^2); logit(p[i]) <- b[i]; y[i] ~ dbin(p[i], 4) }"""
 
+LABELS = """
+    s ~ dbeta(3, 2); w ~ ddirch(c(2, 2, 3)); for (k in 1:3) { m[k] ~ dnorm(k - 2, 2) }
+    for (i in 1:4) {
+        z[i] ~ dbern(s); logit(p[i]) <- m[1] + i / 4; y[i, 1] ~ dbin(z[i] * p[i], 2)
+        g[i] ~ dcat(w); y[i, 2] ~ dpois(exp(m[g[i]]))
+    }"""
+
 # name: (the updates that must be in use, the sweep to force, the model)
 CASES = {
     "regression": (
@@ -64,12 +71,14 @@ CASES = {
         """k ~ dcat(c(1, 2, 1)); a ~ dnorm(0, 1); b ~ dnorm(1, k)
            for (i in 1:3) { y[i] ~ dnorm(a + b * step(i - k), 1) }""",
     ),
+    "labels": ({"enumeration", "conjugate beta"}, sweeps.PLAIN, LABELS),
+    "labels summed out": ({"enumeration", "NUTS block"}, sweeps.NUTS, LABELS),
     "rescaling": ({"rescaling"}, sweeps.RESCALED, EFFECTS),
     "nuts": ({"NUTS block"}, sweeps.NUTS, EFFECTS),
     "fitted": (
         {"Metropolis block"},
         sweeps.FITTED,
-        "a ~ dnorm(0, 1); s ~ dgamma(4, 4); for (i in 1:2) { y[i] ~ dlogis(a * i, s) }",
+        "a ~ dnorm(0, 1); s ~ dgamma(6, 6); for (i in 1:4) { y[i] ~ dbin(ilogit(a * i / 2)^s, 2) }",
     ),
 }
 

@@ -1,6 +1,5 @@
 """Exact draws of discrete unknowns with few values, by working out the density at each."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.random import Generator
 
 from samplers.distributions import categorical
 from samplers.markov.updates.gaussian import GaussianUpdate
+from samplers.markov.updates.labels import draw_from_logs, label_updates
 from samplers.markov.updates.update import Joint, Update
 from samplers.tape.calling import run
 from samplers.tape.flow import code_for
@@ -22,18 +22,14 @@ _MOST_COLLAPSED_WORK = 2_000_000
 @Operation
 def enumerate_values(x: Cell, density: Tape, low: int, count: int, weights: Vector, generator: Generator) -> None:
     """The current value is tried last, since it is the likeliest to be kept and the tape's nodes must match it."""
-    current, top = int(x.value) - low, -math.inf
+    current = int(x.value) - low
     for turn in range(1, count + 1):
         k = (current + turn) % count
         x.value = low + k
-        log_density = run(density)
-        weights[k] = log_density if log_density < math.inf else -math.inf
-        top = max(top, weights[k])
-    for k in range(count):
-        weights[k] = 1.0 if weights[k] == top else math.exp(weights[k] - top)
-    chosen = low + categorical.draw_index(generator, weights, count)
-    if chosen != x.value and top > -math.inf:
-        x.value = chosen
+        weights[k] = run(density)
+    chosen = draw_from_logs(generator, weights, weights, count)
+    if chosen >= 0 and low + chosen != x.value:
+        x.value = low + chosen
         run(density)
 
 
@@ -53,6 +49,9 @@ def enumerations(joint: Joint, blocks: Sequence[GaussianUpdate]) -> Iterator[Upd
             if collapsed := _collapsed(joint, x[[k]], block, low[k], sizes[k], weights):
                 alone[k] = False
                 yield collapsed
+    for update in label_updates(joint, x[alone], low[alone], sizes[alone]) if alone.any() else ():
+        alone &= ~np.isin(x, update.moves)
+        yield update
     if alone.any():
         tapes, needs, covered = joint.tapes(x[alone])
         code = enumerate_values(x[alone], tapes, low[alone], sizes[alone], weights)

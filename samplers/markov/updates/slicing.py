@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from samplers.distributions import multinomial
 from samplers.markov.coordinates import Coordinates, effects
 from samplers.markov.slicer import Slices, paired_step, slice_step
 from samplers.markov.updates.update import Joint, Update
@@ -22,6 +23,7 @@ def slices_for(joint: Joint, x: Nodes) -> Iterator[Update]:
     for site in joint.model.constrained:
         for part in site.split(np.isin(site.rows, x).any(axis=1))[0]:
             yield from _paired_slices(joint, part)
+            yield from _slices_with_total(joint, part)
 
 
 def _single_slices(joint: Joint, x: Nodes) -> Iterator[Update]:
@@ -45,6 +47,19 @@ def _paired_slices(joint: Joint, site: Site) -> Iterator[Update]:
             pairs[:, 0], tapes, int(site.law.family.whole), slices.cuts, pairs[:, 1], 1 if symmetric else -1
         )
         why = f"its conditional has no standard form, and it must {'stay symmetric' if symmetric else 'keep its sum'}"
+        yield Update("slice, in pairs", why, np.unique(pairs), [code], needs, covered, scales=slices.scales)
+
+
+def _slices_with_total(joint: Joint, site: Site) -> Iterator[Update]:
+    """A multinomial's unknown total can only change together with one of its counts."""
+    if site.law.family is not multinomial.FAMILY:
+        return
+    totals = np.broadcast_to(site.law.typed["n"][:, None], site.rows.shape)
+    pairs = np.stack([site.rows, totals], axis=-1)[free(site) & np.isin(totals, joint.singles)]
+    if len(pairs):
+        slices, (tapes, needs, covered) = Slices(joint.graph, len(pairs)), joint.tapes(pairs)
+        code = paired_step(pairs[:, 0], tapes, 1, slices.cuts, pairs[:, 1], 1)
+        why = "a count and the total that it is part of must move together"
         yield Update("slice, in pairs", why, np.unique(pairs), [code], needs, covered, scales=slices.scales)
 
 

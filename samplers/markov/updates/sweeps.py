@@ -9,6 +9,7 @@ from samplers.markov.updates.conjugate import conjugate_updates
 from samplers.markov.updates.enumeration import enumerations
 from samplers.markov.updates.gaussian import gaussian_updates
 from samplers.markov.updates.independence import MOST_UNKNOWNS, Independence
+from samplers.markov.updates.labels import LabelUpdate, summed_out
 from samplers.markov.updates.slicing import rescalings, slices_for
 from samplers.markov.updates.update import Joint, Update, sweep_code
 from samplers.tape.calling import run
@@ -64,9 +65,11 @@ class Sweeps:
             only_nuts = _AIM
         if trying and not only_nuts and (extra := [*rescalings(joint, joined(block.moves for block in blocks))]):
             self.plans[RESCALED] = self.plans[PLAIN] + extra
-        if only_nuts or (trying and np.isin(hard, smooth).any()):
-            others = [update for update in exact if not np.isin(update.moves, smooth).all()]
-            self._add_blocks(smooth, awkward + others, only_nuts)
+        labels = [update for update in exact if isinstance(update, LabelUpdate)]
+        all_labels = labels and sum(len(update.moves) for update in labels) == target.whole.sum()
+        if len(smooth) and (only_nuts or (trying and (all_labels or np.isin(hard, smooth).any()))):
+            others = [update for update in exact if not np.isin(update.moves, smooth).all() and update not in labels]
+            self._add_blocks(smooth, labels, awkward + others, only_nuts)
         self._schedule()
         self._add_backups()
 
@@ -88,16 +91,20 @@ class Sweeps:
             relief = Tape([call(self.refresh), *self.codes[backup], call(self.refresh)])
             self.codes[plan].append(now_and_then(self.periods[plan], relief))
 
-    def _add_blocks(self, smooth: Nodes, others: list[Update], only_nuts: float | None) -> None:
-        target = self._joint.target
-        coordinates = Coordinates(self.graph, target, smooth, effects(target))
+    def _add_blocks(
+        self, smooth: Nodes, labels: list[LabelUpdate], others: list[Update], only_nuts: float | None
+    ) -> None:
+        """A block moves with the labels summed out, so they are drawn afresh before anything else uses them."""
+        target, root = self._joint.target, summed_out(self._joint, labels) if labels else None
+        coordinates = Coordinates(self.graph, target, smooth, effects(target), root=root)
         self.flights = Flights(self.graph, coordinates, only_nuts or _AIM)
         why = "it has a gradient" + ", and moving all such unknowns together did best in burn-in" * (not only_nuts)
-        self.plans[NUTS] = [Update("NUTS block", why, smooth, self.flights.code), *others]
-        if len(smooth) <= MOST_UNKNOWNS and not only_nuts and not coordinates.rescaled:  # a funnel is never normal
+        self.plans[NUTS] = [Update("NUTS block", why, smooth, self.flights.code), *labels, *others]
+        # A funnel is never normal. And if other unknowns move, a fixed proposal would hold them back from rare states.
+        if len(smooth) <= MOST_UNKNOWNS and not (only_nuts or coordinates.rescaled or others):
             self.independence = Independence(self.graph, coordinates)
             why = "the posterior is so near to normal that a proposal fitted to it did best in burn-in"
-            self.plans[FITTED] = [Update("Metropolis block", why, smooth, self.independence.code), *others]
+            self.plans[FITTED] = [Update("Metropolis block", why, smooth, self.independence.code), *labels]
 
     def _tidied(self, exact: list[Update]) -> list[Update]:
         """Fuse the nodes that the exact draws added. The density's own must stay as they are, for the blankets."""
