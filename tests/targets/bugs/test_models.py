@@ -58,6 +58,8 @@ def test_statements_in_any_order_with_ragged_loops_and_recurrences():
     assert draws.chains[0].values[:, 0].tolist() == [3, 6, 45]
 
 
+SIZED = """data { D <- dim(y); columns <- length(y) / D[1] }
+model { for (i in 1:D[1]) { for (j in 1:columns) { y[i, j] ~ dnorm(m, 1) } }; m ~ dnorm(0, 1) }"""
 CENSORED = {"mu": (0.916353, 0.786431)}
 
 
@@ -76,6 +78,10 @@ CENSORED = {"mu": (0.916353, 0.786431)}
         ("z <- sqrt(y); z ~ dnorm(m, 4); m ~ dflat()", {"y": 9}, {"m": (3, 0.5)}),
         ("y[1:2] ~ dmnorm(c(0, 0), S); z <- y[2]", {"y": [3, NA], "S": DATA["S"]}, {"z": (-1, 3**-0.5)}),
         ("N ~ dpois(20); y ~ dbin(0.25, N)", {"y": 40}, {"N": (55, 15**0.5)}),
+        ("n ~ dpois(8); y[1:3] ~ dmulti(c(1, 1, 2), n)", {"y": [1, NA, NA]}, {"n": (7, 6**0.5)}),
+        ("n ~ dpois(8); y[1:2] ~ dmulti(c(1, 3), n)", {"y": [1, NA]}, {"n": (7, 6**0.5)}),
+        ("d ~ dloglik(-m^2 / 8); m ~ dflat()", {}, {"m": (0, 2)}),
+        (SIZED, {"y": [[1, 3], [NA, 8]]}, {"m": (3, 0.5)}),
         ("y ~ dunif(0, top); top ~ dpar(9, 1)", {"y": 500}, {"top": (5000 / 9, stats.pareto.std(10) * 500)}),
     ],
 )
@@ -163,43 +169,14 @@ LEFT = st.sampled_from(["a", "b", "x[i]", "x[1]", "x[]", "x[1:2]", "v[i]", "W[i,
 ATOM = st.sampled_from(
     ["a", "b", "i", "0", "2", "-1", "0.5", "x[i]", "x", "v", "v[a]", "v[2:1]", "M[b, ]", "M[a, b]", "S", "W"]
 )
-CALLS = [
-    "sum",
-    "inverse",
-    "sort",
-    "max",
-    "rank",
-    "inprod",
-    "logdet",
-    "rep",
-    "exp",
-    "mean",
-    "c",
-    "t",
-    "ranked",
-    "interp.lin",
-    "pnorm",
-]
-LAWS = [
-    "dnorm",
-    "dcat",
-    "dmnorm",
-    "ddirch",
-    "dwish",
-    "dmulti",
-    "dbin",
-    "dinterval",
-    "dgamma",
-    "dflat",
-    "dpois",
-    "dnormmix",
-]
+CALLS = "sum inverse sort max rank inprod logdet rep exp mean c t ranked interp.lin pnorm"
+LAWS = "dnorm dcat dmnorm ddirch dwish dmulti dbin dinterval dgamma dflat dpois dnormmix"
 
 
 def calls(names, arguments):
     return st.builds(
         lambda name, parts: f"{name}({', '.join(parts)})",
-        st.sampled_from(names),
+        st.sampled_from(names.split()),
         st.lists(arguments, min_size=1, max_size=3),
     )
 
