@@ -23,11 +23,11 @@ from samplers.targets.bugs.model import Site
 from samplers.targets.bugs.roles import free, joined
 from samplers.targets.density import Evaluator
 from samplers.targets.expressions import expand, expand_arrays
+from samplers.targets.laws import Law
 from samplers.targets.target import Start, Target
 
 # Each attempt's spread of moderate values, and by how much a prior must favour its own draw, on the log scale.
-_ATTEMPTS = ((1.5, 5), (1.5, 12), (1.0, 12), (1.0, 5), (0.3, 5), (0.1, 12), (0.01, 5))
-_WIDE = 4  # the first attempts, which still set the chains well apart
+_ATTEMPTS = ((1.5, 5), (1.5, 12), (1.0, 0), (1.0, 5), (1.0, 0), (0.3, 0), (0.3, 5), (0.1, 12), (0.01, 5), (1e-4, 5))
 _ABSURD = 1000  # a start is this many times worse than another, or than a log density of -1 for each term
 _FEW = 50  # values of a count, among which any may be tried
 _MODERATE = """ifelse(low > -huge, ifelse(high - low < 10, low + (high - low) * (0.5 + 0.25 * u), low + exp(u)),
@@ -64,12 +64,13 @@ def mend(x: Cell, faults: Tape, given: float, whole: int, highest: float, genera
     best, fewest = x.value, run(faults)
     if not fewest or not math.isnan(given) or (whole and highest >= _FEW and _mend_count(x, faults, fewest)):
         return
-    for _ in range(12):
+    for turn in range(12):
         u, sign = generator.random(), 1.0 if generator.random() < 0.7 else -1.0
         if whole:
             x.value = np.floor(u * (highest + 1)) if highest < _FEW else best + sign * np.ceil(2 * u)
         else:
-            x.value = (best + sign * 10 ** (7 * u - 3), best * 10 ** (sign * 2 * u), u)[int(3 * generator.random())]
+            far = (turn + u) / 12  # near values first
+            x.value = (best + sign * 10 ** (6 * far - 2), best * 10 ** (sign * 2 * far), u)[int(3 * generator.random())]
         count = run(faults)
         if count < fewest or (count == fewest and whole and (x.value > best or generator.random() < 0.03)):
             best, fewest = x.value, count
@@ -77,6 +78,14 @@ def mend(x: Cell, faults: Tape, given: float, whole: int, highest: float, genera
     if x.value != best:
         x.value = best
         run(faults)
+
+
+def _near_mean(law: Law, u: Nodes) -> Nodes:
+    """An effect stays close to a mean that is itself unknown: yearly growth rates, say, must not start negative."""
+    mean = law.parameters["mean"]
+    return law.formula(
+        "mean + scale * u", u=u, scale=law.graph.constants(np.where(law.graph.is_constant(mean), 1, 0.1))
+    )
 
 
 def _candidates(site: Site, graph: Graph, spread: Nodes, margin: Nodes) -> Nodes:
@@ -96,7 +105,11 @@ def _candidates(site: Site, graph: Graph, spread: Nodes, margin: Nodes) -> Nodes
     if family.draw and (family.whole or not family.log_tail):
         return law.draw()
     limits = dict(zip(("low", "high"), law.support, strict=True))
-    moderate = expand(graph, _MODERATE, {"u": u, **limits})
+    moderate = (
+        _near_mean(law, u)
+        if "mean" in family.parameters and not law.limits
+        else expand(graph, _MODERATE, {"u": u, **limits})
+    )
     if not family.draw:
         return moderate
     drawn = law.draw()
@@ -159,35 +172,36 @@ class ModelStarts:
         self, fixed: Floats, style: tuple[float, float], generator: Generator, patience: int
     ) -> tuple[float, Floats]:
         """How many terms are left invalid, and the values."""
-        tapes = [self._draw] if np.isnan(fixed).any() else []
+        unknowns, draw = self._target.unknowns, self._draw if np.isnan(fixed).any() else None
         values = self._graph.values[: self._graph.size].copy()
-        values[self._given], values[self._style], values[self._target.unknowns] = fixed, style, fixed
-        for tape in tapes:
-            tape(values, generator)
-        values[self._target.unknowns] = np.nan_to_num(values[self._target.unknowns], nan=1.0, posinf=1.0, neginf=1.0)
-        if np.isfinite(self._score(values[self._target.unknowns])):
-            return 0, values
+        values[self._given], values[self._style], values[unknowns] = fixed, style, fixed
+        for _ in range(1 + patience // 10 if draw else 1):
+            if draw:
+                draw(values, generator)
+            values[unknowns] = np.nan_to_num(values[unknowns], nan=1.0, posinf=1.0, neginf=1.0)
+            if np.isfinite(self._score(values[unknowns])):
+                return 0, values
         count, sweep = self._count, self._mend
         values = np.append(values, self._graph.values[len(values) : self._graph.size])
         fewest, waited = count(values), 0
-        while fewest and tapes and waited < patience:
+        while fewest and draw and waited < patience:
             sweep(values, generator)
             fewest, waited = (now, 0) if (now := count(values)) < fewest else (fewest, waited + 1)
         return fewest, values
 
     def _find(self, fixed: Floats, generator: Generator) -> Floats:
-        """The first valid start, unless it is absurdly unlikely and one of the next few is far better."""
+        """The first valid start, unless it is absurdly unlikely and a later one is far better."""
         unknowns, patience = self._target.unknowns, int(np.clip(2e7 / self._graph.size, 5, 200))
         ordinary = -_ABSURD * sum(len(site) for site, _ in self._model.terms)
         valid: list[tuple[float, Floats]] = []
         invalid: list[tuple[float, Floats]] = []
-        for number, style in enumerate(_ATTEMPTS if np.isnan(fixed).any() else _ATTEMPTS[:1], 1):
+        for style in _ATTEMPTS if np.isnan(fixed).any() else _ATTEMPTS[:1]:
             faults, values = self._attempt(fixed, style, generator, patience)
             if faults:
                 invalid.append((faults, values))
             else:
                 valid.append((float(self._score(values[unknowns])), values[unknowns]))
-            if valid and (valid[-1][0] >= ordinary or number >= _WIDE):
+            if valid and valid[-1][0] >= ordinary:
                 break
         if not valid:
             raise start_fault(self._model, min(invalid, key=itemgetter(0))[1], unknowns[~np.isnan(fixed)])
@@ -204,7 +218,7 @@ class ModelStarts:
             moved = np.where(centre == 0, noise, centre * np.exp(noise))
             counts = np.nan if attempt < 4 else centre
             fixed = np.where(self._alone, np.where(self._target.whole, counts, moved), centre)
-            faults, values = self._attempt(fixed, _ATTEMPTS[_WIDE - 1], generator, patience=10)
+            faults, values = self._attempt(fixed, (1.0, 5), generator, patience=10)
             if not faults and score(values[self._target.unknowns]) > lowest:
                 return values[self._target.unknowns]
         return first

@@ -9,6 +9,7 @@ from samplers.errors import InputError, Place
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _REACH = 300  # characters on each side of the fault
 _NAME = r"[^\W\d][\w.]*"
+_ELSEWHERE = "Cut them out, and give them as Data and as Inits (--data and --inits)."
 
 # Habits from other languages. `§` stands where the parser gave up, and `{0}` for the pattern's first group.
 _HABITS = {
@@ -16,6 +17,7 @@ _HABITS = {
         "This is the R code around a model. Keep only the model itself, from 'model {{' to its closing brace."
     ),
     r"\b(?:int|real|vector|matrix)\s*§(?:<|\w)|\bparameters\s*§\{": "This looks like Stan, not BUGS or JAGS.",
+    r"\blist\s*\([^()]*§|§list\s*\(": f"These are data or initial values, not statements. {_ELSEWHERE}",
     r"\bconst\s+§": (
         "'const' and the header around it are from BUGS 0.5. Move the constants to the data, delete the "
         "'data in' and 'inits in' lines, and write 'model {{' before the statements."
@@ -33,7 +35,7 @@ _HABITS = {
     r"\b(log|logit|probit|cloglog|sqrt)\s*\([^~()]*\)\s*§~": (
         "Only a name can stand before ~. Write z ~ ..., and on another line {0}(y) <- z; for data, z <- {0}(y)."
     ),
-    rf"({_NAME})\s*\([^~()]*\)\s*§~": "Indices go in square brackets, as in {0}[i].",
+    rf"({_NAME})\s*\((?:[^~()]*\)\s*§~|[\w\s,]*§[\w ,]*\) *(?:~|<-))": "Indices go in square brackets, as in {0}[i].",
     r"~\s*(d[\w.]*)\s*§": "'(' is needed after {0}, even if it has no arguments.",
     rf"~\s*(?:{_NAME}\s*)?§(?!$)|~\s*{_NAME}\s*\([^~()]*\)\s*§[-+*/^]": (
         "After ~ comes one distribution, such as dnorm(0, 1), and nothing more. For arithmetic, use <- on a new name."
@@ -60,9 +62,9 @@ def explain_token(token: Token, expected: set[str], text: str, start: int, sourc
     place = place_in(text, max(at - 1, 0), source) if ended else place_in(text, at, source, len(token))
     if not text[start:].strip():
         return InputError("Type a formula, such as exp(-x^2 / 2).", place)
-    if expected in ({"$END"}, {"<END-OF-FILE>"}) and text[:at].rstrip().endswith("}") and token != "}":
-        return InputError(_after_the_end(text, at), place)
     found, opened = "the text ends" if ended else f"'{token}' follows", _open_bracket(text, start, at)
+    if opened is None and not ended and token != "}" and text[:at].rstrip().endswith("}") and "~" in text[:at]:
+        return InputError(_after_the_end(text, at), place)
     if cause := _habit(text, at) or _missing_part(token, expected, text, at, opened, found):
         return InputError(cause, place)
     if opened is not None and (text[opened] != "{" or ended):
@@ -80,10 +82,7 @@ def _habit(text: str, at: int) -> str | None:
 def _after_the_end(text: str, at: int) -> str:
     line = text.count("\n", 0, text.rindex("}", 0, at)) + 1
     if re.search(r"\blist\s*\(|\[[\s,\d]*\]\s+\w+\[|\bEND\b", text[at:]) and "~" not in text[at:]:
-        return (
-            f"The model ends on line {line}, and data or initial values follow it. "
-            "Cut them out, and give them as Data and as Inits (--data and --inits)."
-        )
+        return f"The model ends on line {line}, and data or initial values follow it. {_ELSEWHERE}"
     return f"The '}}' on line {line} ends the model, but more follows. Look for one '}}' too many above."
 
 

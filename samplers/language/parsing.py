@@ -107,6 +107,6 @@ def _parse(text: str, rule: str, source: str, start: int = 0, end: int | None = 
         try:
             return _parser().parse(TextSlice(text, start, end), start=rule)
         except UnexpectedCharacters as error:
-            raise explain_character(text, error.pos_in_stream, source) from None
+            raise explain_character(text, error.pos_in_stream or 0, source) from None
         except UnexpectedToken as error:
             raise explain_token(error.token, error.expected, text[:end], start, source) from None

@@ -77,7 +77,7 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
         name for site in sampled for name in site.array.names(site.positions.reshape(site.rows.shape)[free(site)])
     )
     starts = tuple(_start(each, arrays, set(names)) for each in inits)
-    notes = notes_on(model, [each for group in translation.relations.values() for each in group], data, inits)
+    notes = notes_on(model, translation, data, inits)
     constants = constants_in(text.statements)
     return Target(graph, names, position, whole, log_density, {}, constants, model=model, inits=starts, notes=notes)
 

@@ -83,7 +83,7 @@ def require_possible(terms: Iterable[tuple[Site, Nodes]], non_finite: Mapping[in
             for member in np.flatnonzero(graph.is_constant(check) & ~np.isfinite(graph.values[check]))[:1]:
                 law = law.take([member])
                 cause, advice = _diagnosis(site, member, law, graph.values if not free(site)[member].any() else None)
-                advice = _lost_number(law, law, non_finite) or advice or "Check the arguments and the data."
+                advice = _lost_number(law, law, non_finite) or advice or "Check the data and what is typed here."
                 raise InputError(f"{cause} {advice}{_order(law)}", site.place)
 
 
@@ -97,16 +97,17 @@ def start_fault(model: Model, values: Floats, given: Nodes) -> InputError:
     sources = _sources(law, model)
     if np.isin(site.x[member], given).any() or np.isin(sources, given).any():
         opening, sources = "These inits give no valid start.", sources[np.isin(sources, given)]
-        advice = "Change those inits, or leave them out and valid ones will be found."
+        advice = "Change those inits, or leave them out: starts can be found without."
     else:
         opening = "No valid start could be found."
         advice = (
             _lost_number(law, frozen, model.non_finite) or advice or "Check the data and the priors, or give inits."
         )
+        advice += _order(law)
     owners = [each.array for each in model.sampled]
     named = [f"{name_of(node, owners)} = {show(values[node])}" for node in sources[:_MOST_NAMED]]
     here = f" Here {', '.join(named + ['...'] * (len(sources) > _MOST_NAMED))}." * bool(named)
-    return InputError(f"{opening} {cause}{here} {advice}{_order(law)}", site.place)
+    return InputError(f"{opening} {cause}{here} {advice}", site.place)
 
 
 def _diagnosis(site: Site, member: int, law: Law, values: Floats | None) -> tuple[str, str]:

@@ -8,15 +8,19 @@ from samplers.language.data import Data
 from samplers.language.syntax import Call, Loop, Sum
 from samplers.targets.bugs.model import Array, Model, sized
 from samplers.targets.bugs.relations import Relation
+from samplers.targets.bugs.remarks import SampledIndex
 from samplers.targets.bugs.roles import joined
+from samplers.targets.bugs.translation import Translation
 
 
-def notes_on(model: Model, relations: Sequence[Relation], data: Data, inits: Sequence[Data]) -> tuple[str, ...]:
+def notes_on(model: Model, translation: Translation, data: Data, inits: Sequence[Data]) -> tuple[str, ...]:
+    relations = [relation for group in translation.relations.values() for relation in group]
     return (
         *data.notes,
         *_unused_data(model, data),
         *_unmodelled_rows(model, data),
         *_unused_inits(model, inits),
+        *dict.fromkeys(_straying_indices(model, translation.remarks.indices)),
         *_single_turns(model.arrays, relations),
         *_unbracketed_ranges(relations),
     )
@@ -51,6 +55,15 @@ def _unused_inits(model: Model, inits: Sequence[Data]) -> Iterator[str]:
         yield f"These inits are not needed, because nothing of that name has to be sampled: {', '.join(unused)}."
     for name in (name for name in given if name in sampled and given[name].size > sampled[name].size):
         yield f"In the inits {name} is {sized(given[name].shape)}, but in the model {sized(sampled[name].shape)}."
+
+
+def _straying_indices(model: Model, indices: Sequence[SampledIndex]) -> Iterator[str]:
+    """Only a note, because interval arithmetic can overstate the range of an expression."""
+    for index in indices:
+        ends = np.append(model.ranges.low[index.nodes], model.ranges.high[index.nodes])
+        for value in ends[np.isfinite(ends) & ((ends < 1) | (ends > index.size))][:1]:
+            what = f"On line {index.variable.place.line}, an index of {index.variable.name}"
+            yield f"{what} may reach {value:g}. Whatever takes it outside 1:{index.size} is given probability zero."
 
 
 def _loops(relations: Sequence[Relation]) -> list[Loop]:
