@@ -7,6 +7,7 @@ or cannot be written, the function is compiled again.
 
 import hashlib
 import os
+import pickle
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,8 +22,10 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+before_compiling: list[Callable[[], object]] = []  # each is called, on any thread, whenever the cache lacks a function
+
 _ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^from ((?:samplers|workbench)[\w.]*) import (\w*)", re.MULTILINE)
+_IMPORT = re.compile(r"^from ((?:samplers|workbench)[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def compiled(function: Function) -> Function:
@@ -43,7 +46,8 @@ def cache_folder() -> Path:
 @cache
 def _imports(file: Path) -> list[Path]:
     found = _IMPORT.findall(file.read_text(encoding="utf-8"))
-    modules = {name for package, first in found for name in (package, f"{package}.{first}")}
+    modules = {package for package, _ in found}
+    modules |= {f"{package}.{name}" for package, names in found for name in re.findall(r"\w+", names)}
     return [path for name in modules if (path := _ROOT / f"{name.replace('.', '/')}.py").is_file()]
 
 
@@ -73,21 +77,51 @@ class _Locator(caching._CacheLocator):
         return "0"
 
 
-class _Files(caching.CompileResultCacheImpl):
+class _Results(caching.CompileResultCacheImpl):
     _locator_classes = (_Locator,)
 
 
+class _Entries(caching.IndexDataCacheFile):
+    """One file for each signature, under a checksum.
+
+    numba's own are numbered in an index, so two processes that write at once can swap them; and it runs a damaged one.
+    """
+
+    def save(self, key: object, data: object) -> None:
+        content = self._dump((key, data))
+        with self._open_for_write(self._path(key)) as file:
+            file.write(self._checksum(content) + content)
+
+    def load(self, key: object) -> object:
+        stored = self._path(key).read_bytes()
+        checksum, content = stored[:32], stored[32:]
+        if checksum != self._checksum(content):  # damaged, or made from other code
+            return None
+        own_key, data = pickle.loads(content)
+        return data if own_key == key else None
+
+    def _path(self, key: object) -> Path:
+        return Path(self._index_path).with_suffix(f".{hashlib.sha256(repr(key).encode()).hexdigest()[:12]}.nbc")
+
+    def _checksum(self, content: bytes) -> bytes:
+        return hashlib.sha256(f"{self._version} {self._source_stamp}".encode() + content).digest()
+
+
 class _Cache(caching.FunctionCache):
-    _impl_class = _Files
+    _impl_class = _Results
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Entries(self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            rtsys.initialize(context)  # numba would set up its whole compiler here, which takes a third of a second
-            return self._load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
+        rtsys.initialize(context)  # numba would set up its whole compiler here, which takes a third of a second
+        with suppress(Exception):  # there is no file, or it pickles a class that has since moved
+            if (result := self._load_overload(signature, context)) is not None:
+                return result
+        for listener in before_compiling:
+            listener()
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError):

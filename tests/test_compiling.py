@@ -30,14 +30,26 @@ def answer_and_hits(project):
     return subprocess.check_output([sys.executable, "-Bc", code], cwd=project, env=environment, text=True).split()
 
 
-def test_the_cache_is_used_but_never_stale_or_fatal(project):
+def test_the_cache_is_used_but_never_stale(project):
     assert [answer_and_hits(project) for _ in range(2)] == [["1", "0"], ["1", "1"]]
     inner = project / "samplers/inner.py"
     inner.write_text(inner.read_text().replace("return 1", "return 2"))
     assert answer_and_hits(project) == ["2", "0"]
-    for file in (project / "cache").rglob("*.nb?"):
-        file.write_bytes(file.read_bytes()[:40])
-    assert [answer_and_hits(project) for _ in range(2)] == [["2", "0"], ["2", "1"]]
+
+
+def flipped(content):
+    """In the machine code, which unpickles as well as ever."""
+    place = content.index(b"ELF" if b"ELF" in content else b"text") + 70
+    return content[:place] + bytes([content[place] ^ 4]) + content[place + 1 :]
+
+
+def test_a_damaged_cache_is_filled_again(project):
+    answer_and_hits(project)
+    for damage in (flipped, lambda content: content[:40], lambda content: bytes(len(content))):
+        for file in (project / "cache").rglob("*.nbc"):
+            file.write_bytes(damage(file.read_bytes()))
+        assert answer_and_hits(project) == ["1", "0"]
+    assert answer_and_hits(project) == ["1", "1"]
 
 
 def test_a_cache_that_cannot_be_written_is_no_obstacle(project):
