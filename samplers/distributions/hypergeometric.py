@@ -12,6 +12,7 @@ from samplers.tape.graph import Graph, Nodes
 from samplers.tape.machine import Operation
 
 _COUNT = Rule("0", "1e7", "from 0 to 10 million")
+MAX_VALUES = 100_000  # every one of them is summed for the normalising constant
 
 
 @helper
@@ -22,6 +23,8 @@ def _log_weight(x: float, n1: float, n2: float, drawn: float, odds: float) -> fl
 @helper
 def _log_sum(low: float, high: float, n1: float, n2: float, drawn: float, odds: float) -> float:
     total, x = -math.inf, max(low, 0.0, drawn - n2)
+    if not min(n1, drawn) - x < MAX_VALUES:
+        return math.nan
     while x <= min(high, n1, drawn, 1e7):
         total = log_add_exp(total, _log_weight(x, n1, n2, drawn, odds))
         x += 1
@@ -64,4 +67,7 @@ FAMILY = Family(
     log_tail,
     support=("max(0, drawn - n2)", "min(n1, drawn)"),
     whole=True,
+    requires={
+        f"log(min(n1, drawn) - max(0, drawn - n2) < {MAX_VALUES})": f"at most {MAX_VALUES:,} values may be possible"
+    },
 )

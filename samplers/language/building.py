@@ -25,6 +25,7 @@ from samplers.language.syntax import (
 
 MAX_DEPTH = 100
 MAX_LOOP_DEPTH = 20
+MAX_INDICES = 16
 
 _INVERSE_LINKS = {"logit": "ilogit", "log": "exp", "probit": "phi", "cloglog": "icloglog"}
 _SIGNS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!="}
@@ -52,6 +53,8 @@ class Builder(Transformer[Token, Any]):
         return Number(self.place(token), float(token))
 
     def variable(self, name: Token, *indices: Expression | None) -> Variable:
+        if len(indices) > MAX_INDICES:
+            raise InputError(f"{name} has more than the limit of {MAX_INDICES} indices.", self.place(name))
         return Variable(self.place(name), str(name), indices)
 
     def index(self, value: Expression | None = None) -> Expression | None:

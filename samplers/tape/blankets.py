@@ -58,7 +58,8 @@ class Blankets:
         seeds = np.ascontiguousarray(seeds.reshape(len(seeds), -1))
         found, sizes = np.empty(MAX_BLANKETS, np.int32), np.empty(len(seeds), np.int32)
         seen = np.where(self.within, -1, len(seeds)).astype(np.int32)
-        if not _gather(seeds, seen, *self.flow.users, found, sizes):
+        fits = _gather(seeds, seen, *self.flow.users, found, sizes)
+        if not fits or self.graph.count[found[: sizes.sum()]].sum() > 2 * MAX_BLANKETS:
             raise InputError("Too many variables each depend on too many others for one-at-a-time updates.")
         owners = np.repeat(np.arange(len(seeds), dtype=np.int32), sizes)
         nodes = found[: len(owners)]

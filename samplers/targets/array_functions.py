@@ -9,6 +9,8 @@ from samplers.tape import arithmetic, arrays
 from samplers.tape.graph import MAX_NODES, ONE, Graph, Nodes, distinct_rows
 from samplers.targets.functions import Function
 
+MAX_MATRIX = 1500  # rows; one inversion takes seconds, and cannot be cancelled
+
 
 class Uneven(Exception):
     """The turns of a loop need arrays of different shapes. Turns with equal `labels` can be translated together."""
@@ -49,6 +51,7 @@ def span(graph: Graph, low: Nodes, high: Nodes) -> tuple[np.ndarray, np.ndarray]
 
 def _range(graph: Graph, low: Nodes, high: Nodes) -> Nodes:
     first, lengths = span(graph, low, high)
+    require_room(lengths.sum(dtype=float) if np.ptp(lengths) else 0)  # before the turns are taken one length at a time
     require_even(lengths)
     first = first[:1] if (first == first[0]).all() else first
     require_room(len(first), lengths[0])
@@ -115,6 +118,8 @@ def _square(graph: Graph, a: Nodes) -> Nodes:
     matrix = a.reshape(-1, 1, 1) if a.ndim == 1 else a
     if matrix.ndim != 3 or matrix.shape[1] != matrix.shape[2] or not matrix.size:
         raise InputError(f"A square matrix is needed here, not an array of size {' x '.join(map(str, a.shape[1:]))}.")
+    if matrix.shape[1] > MAX_MATRIX:
+        raise InputError(f"This matrix has more than the limit of {MAX_MATRIX:,} rows for an inverse or a determinant.")
     return graph.pack(matrix)
 
 

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from samplers.distributions import DISTRIBUTIONS
-from samplers.language.building import MAX_DEPTH, MAX_LOOP_DEPTH
+from samplers.distributions.hypergeometric import MAX_VALUES
+from samplers.language.building import MAX_DEPTH, MAX_INDICES, MAX_LOOP_DEPTH
 from samplers.language.parsing import MAX_CHARACTERS
 from samplers.tape.graph import MAX_INPUTS, MAX_NODES
-from samplers.targets.array_functions import ARRAY_FUNCTIONS
+from samplers.targets.array_functions import ARRAY_FUNCTIONS, MAX_MATRIX
 from samplers.targets.bugs.scope import MAX_TURNS, Plate
 from samplers.targets.functions import FUNCTIONS
 from samplers.targets.typed import MAX_VARIABLES
@@ -46,5 +47,6 @@ def test_functions_and_operators():
 
 
 def test_limits():
-    limits = MAX_CHARACTERS, MAX_DEPTH, MAX_LOOP_DEPTH, MAX_TURNS, MAX_NODES, MAX_INPUTS, MAX_VARIABLES
+    limits = [MAX_CHARACTERS, MAX_DEPTH, MAX_LOOP_DEPTH, MAX_INDICES, MAX_TURNS, MAX_NODES, MAX_INPUTS]
+    limits += [MAX_MATRIX, MAX_VALUES, MAX_VARIABLES]
     assert [row[1] for row in tables("Limits")[0]] == [f"{limit:,}" for limit in limits]
