@@ -32,9 +32,9 @@ class Body:
         self._tracks: list[tuple[float | str, Track]] = []  # each with the file's label for it
         self._open: dict[float | str, Track] = {}
 
-    def add(self, block: bytes, share: float) -> None:
-        """Take in a block of lines. It is `share` of the whole file, which tells how much room the rows will need."""
-        rows = self._without_headings(self.reader.read(block))
+    def add(self, rows: Rows, share: float) -> None:
+        """Take in `reader`'s next rows. They are `share` of the whole file, which tells how much room it will need."""
+        rows = self._without_headings(rows)
         if not len(rows):
             return
         expected = 0

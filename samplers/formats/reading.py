@@ -7,9 +7,10 @@ from pathlib import Path
 
 from samplers.errors import InputError
 from samplers.formats.imported import Imported
+from samplers.formats.lines import Unready
 from samplers.formats.part import combine
 from samplers.formats.progress import Progress, stretch
-from samplers.formats.sources import Source, Unready, sources_of
+from samplers.formats.sources import Source, sources_of
 
 
 def read_chains(paths: Iterable[str | Path] | str | Path, progress: Progress | None = None) -> Imported:
