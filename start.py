@@ -34,7 +34,7 @@ def main() -> None:
         os.chdir(ROOT)
         become(str(PYTHON), "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:])
     options = {argument.split("=")[0] for argument in arguments}
-    window = "--gui" in options or not options & {"run", "diagnose", "examples", "--help", "--version"}
+    window = "--gui" in options or not options & {"run", "diagnose", "examples", "-h", "--help", "--version"}
     if window or "--report" in options:
         install_what_qt_lacks(window)
     runpy.run_path(str(ROOT / "main.py"), run_name="__main__")

@@ -82,13 +82,7 @@ def sample(
     kept = run.kept()
     if failures := run.failures():
         raise RunFailed(failures[0], kept)
-    return replace(
-        kept,
-        notes=(
-            *kept.notes,
-            f"Seed {project.settings.seed}.",
-        ),
-    )
+    return replace(kept, notes=(*kept.notes, f"Seed {project.settings.seed}."))
 
 
 def _text(name: str, values: Values) -> Text:

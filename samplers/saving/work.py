@@ -60,9 +60,7 @@ class Work:
     files: Files | None = None
     view: Slicing = field(default_factory=Slicing)
     draws: Draws | None = None  # every row, burn-in too
-    checkpoints: Mapping[int, Checkpoint] = field(
-        default_factory=dict
-    )  # by chain; none if the draws aren't the project's
+    checkpoints: Mapping[int, Checkpoint] = field(default_factory=dict)  # by chain, if the project made the draws
 
     @property
     def burn_in(self) -> int:

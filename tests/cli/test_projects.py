@@ -87,3 +87,12 @@ def test_a_report_keeps_names_as_text_and_pages_many_variables(tmp_path):
     assert min(lines.count("<b>x</b>"), lines.count("=1+1")) >= 2  # in the table, and on an axis
     assert any("60 of the 150 variables" in line for line in lines)
     assert 7 <= len(re.findall(rb"/Type /Page\b", report(tmp_path / "r.pdf", "diagnose", table))) <= 9
+
+
+def test_an_edited_example_keeps_only_the_exact_answers_that_hold(cli, tmp_path, monkeypatch):
+    opened, saved = [], tmp_path / "p.mcmcw"
+    monkeypatch.setattr("workbench.app.launch", lambda project, files: opened.append(project))
+    for edit, kept in ((), {"mean", "sd", "autocorrelation"}), (("--sampler", "slice"), {"mean", "sd"}):
+        cli("run", "--example", "normal-2d", *edit, "--draws", 50, "--out", saved)
+        cli("run", "--example", "normal-2d", *edit, "--gui")
+        assert load(saved).project.lesson.exact["x"].keys() == opened[-1].lesson.exact["x"].keys() == kept

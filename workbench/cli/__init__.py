@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from samplers.errors import InputError
+from workbench import __version__
 from workbench.cli.diagnose import diagnose
 from workbench.cli.run import run
 
@@ -20,7 +21,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
-@click.version_option(package_name="mcmc-workbench")
+@click.version_option(__version__)
 def commands() -> None:
     """Start Markov chains from different points, and watch them mix or stick.
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from samplers.errors import InputError
-from workbench.cli.output import Output, output_options, progress_bar
+from workbench.cli.output import Output, announce_compiling, output_options, progress_bar
 
 if TYPE_CHECKING:
     from samplers.draws import Draws
@@ -27,6 +27,7 @@ def diagnose(files: Sequence[Path], burn_in: str | None, thin: int | None, **out
     from samplers.formats.projects import is_project
 
     output = Output(**outputs)
+    announce_compiling()
     saved = _saved(files) if any(map(is_project, files)) else None
     imported = _imported(saved, files)
     output.spare([*files, *imported.sources])

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +47,17 @@ def progress_bar(task: str) -> Iterator[Callable[[float], None]]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         bar = progress.add_task(task, total=1)
         yield lambda share: progress.update(bar, completed=share)
+
+
+def announce_compiling() -> None:
+    """From now on, tell a terminal why it waits, the first time that the cache lacks something."""
+    from samplers.compiling import before_compiling
+
+    @cache
+    def announce() -> None:
+        print("Compiling. The code is kept, so later runs start sooner.", file=sys.stderr)
+
+    before_compiling[:] = [announce] if sys.stderr.isatty() else []
 
 
 @dataclass(frozen=True)

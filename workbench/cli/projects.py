@@ -1,15 +1,23 @@
-"""Saved projects, as `run` and `diagnose` take them."""
+"""From the arguments of `run` to a project, and from that to a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from samplers.errors import InputError
+from samplers.formats.text import read_text
+from samplers.lessons import with_true_lesson
+from samplers.overrides import override
 from samplers.project import Project
+from samplers.project import example as load_example
+from samplers.running.monitors import split_monitors
 from samplers.running.run import Run
+from samplers.running.settings import read_start
 from samplers.saving import CannotContinue, Slicing, Work, load, resumed
+from samplers.targets.source import Source, Text
 from workbench.cli.output import progress_bar
 
 
@@ -25,6 +33,50 @@ def opened(path: Path, allow_python: bool) -> Work:
             "If you trust that file, add --allow-python."
         )
     return work
+
+
+def chosen(
+    saved: Project | None,
+    given: set[str],
+    example: str | None,
+    density: str | None,
+    log_density: str | None,
+    conditionals: str | None,
+    model: Path | None,
+    data: Sequence[Path],
+    inits: Sequence[Path],
+    python: str | None,
+    values: Sequence[str],
+    starts: Sequence[str],
+    monitor: Sequence[str],
+    **settings: Any,
+) -> Project:
+    """The project that was named, as the options change it."""
+    if sum(map(bool, (saved, example, density or log_density or conditionals, model, python))) != 1:
+        raise InputError(
+            "Give one target: --example, --density, --log-density, --conditionals, --model, --python or a project."
+        )
+    if saved and given <= {"draws"}:
+        return replace(saved, settings=replace(saved.settings, **{name: settings[name] for name in given}))
+    points = [read_start(start) for start in starts]
+    variables = tuple(points[0]) if python and points else ()
+    if (data or inits) and not model:
+        raise InputError("--data and --inits belong to a --model.")
+    texts = (tuple(Text(str(path), read_text(path)) for path in paths) for paths in (data, inits))
+    text = (read_text(model) or " ") if model else ""
+    source = Source(density or "", log_density or "", conditionals or "", python or "", variables, text, *texts)
+    for value in (value for value in values if "=" not in value):
+        raise InputError(f"--set needs KEY=VALUE, not '{value}'.")
+    original = saved or (load_example(example) if example else Project(source))
+    changed = override(
+        original,
+        values={key.strip(): value for key, _, value in (each.partition("=") for each in values)},
+        starts=points,
+        monitor=split_monitors(",".join(monitor)),
+        **settings,
+    )
+    edited = (changed.source, changed.settings.sampler) != (original.source, original.settings.sampler)
+    return with_true_lesson(original, changed) if edited else changed
 
 
 def started(project: Project, work: Work | None, unchanged: bool, spare: Callable[[], None]) -> tuple[Run, Slicing]:
