@@ -2,14 +2,21 @@
 
 import math
 
+import numpy as np
 from numpy.random import Generator
 
+from samplers.distributions import gamma
 from samplers.distributions.family import POSITIVE, TINY, Family, Spelling
 from samplers.tape import special
 
 
 def draw(generator: Generator, a: float, b: float) -> float:
-    return min(max(generator.beta(a, b), TINY), 1 - 2.0**-53)  # small parameters round to the ends
+    if a > 0.1 and b > 0.1:
+        x = generator.beta(a, b)
+    else:  # two gamma variables on the log scale: numba's generator never returns if both underflow, or from NaN
+        log_ratio = math.log(gamma.draw(generator, b + 1, 1.0) / gamma.draw(generator, a + 1, 1.0))
+        x = 1 / (1 + np.exp(log_ratio + generator.standard_exponential() / a - generator.standard_exponential() / b))
+    return min(max(x, TINY), 1 - 2.0**-53)  # small parameters round to the ends
 
 
 def log_tail(x: float, upper: bool, a: float, b: float) -> float:

@@ -11,6 +11,8 @@ from samplers.distributions.family import NOT_NEGATIVE, PROBABILITY, Family, Spe
 
 def draw(generator: Generator, p: float, n: float) -> float:
     """Count the uniforms below p, by halving at their median until few are left (Devroye 1986, X.4.3)."""
+    if not n < math.inf:
+        return math.nan
     n, below = np.floor(n), 0.0
     while n > 12:
         rank = np.floor(n / 2) + 1

@@ -9,6 +9,8 @@ from samplers.tape import special
 
 
 def draw(generator: Generator, shape: float, rate: float) -> float:
+    if math.isnan(shape):  # numba's generator would never return
+        return math.nan
     return max(generator.standard_gamma(shape) / rate, TINY)  # a small shape underflows
 
 

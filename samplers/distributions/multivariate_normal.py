@@ -4,6 +4,7 @@ import math
 
 from numpy.random import Generator
 
+from samplers.distributions import gamma
 from samplers.distributions.family import POSITIVE, REAL, Family, Spelling
 from samplers.tape.arrays import cholesky, solve_transposed
 from samplers.tape.calling import helper
@@ -30,9 +31,8 @@ def draw(x: Vector, generator: Generator, valid: float, mean: Vector, precision:
 
 @Operation
 def draw_t(x: Vector, generator: Generator, valid: float, mean: Vector, precision: Matrix, df: float) -> None:
-    _fill(
-        x, generator, math.sqrt(df / 2 / generator.standard_gamma(df / 2)) if valid == 0 else math.nan, mean, precision
-    )
+    scale = 1 / math.sqrt(gamma.draw(generator, df / 2, df / 2)) if valid == 0 else math.nan
+    _fill(x, generator, scale, mean, precision)
 
 
 NORMAL = Family(

@@ -5,14 +5,14 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from samplers.distributions import beta, poisson
+from samplers.distributions import beta, gamma, poisson
 from samplers.distributions.family import POSITIVE, Family, Rule, Spelling
 
 CHANCE = Rule("tiny", "1", "above 0 and at most 1")
 
 
 def draw(generator: Generator, p: float, r: float) -> float:
-    return poisson.draw(generator, generator.standard_gamma(r) * (1 - p) / p)
+    return poisson.draw(generator, gamma.draw(generator, r, 1.0) * (1 - p) / p)
 
 
 def log_tail(x: float, upper: bool, p: float, r: float) -> float:

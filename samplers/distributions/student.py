@@ -4,12 +4,13 @@ import math
 
 from numpy.random import Generator
 
+from samplers.distributions import gamma
 from samplers.distributions.family import POSITIVE, REAL, Family, Spelling
 from samplers.tape import special
 
 
 def draw(generator: Generator, mean: float, precision: float, df: float) -> float:
-    return mean + generator.standard_normal() / math.sqrt(precision * generator.standard_gamma(df / 2) * 2 / df)
+    return mean + generator.standard_normal() / math.sqrt(precision * gamma.draw(generator, df / 2, df / 2))
 
 
 def log_tail(x: float, upper: bool, mean: float, precision: float, df: float) -> float:

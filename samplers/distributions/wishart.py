@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
+from samplers.distributions import gamma
 from samplers.distributions.family import REAL, Family, Rule, Spelling
 from samplers.tape.arrays import cholesky, solve_transposed
 from samplers.tape.machine import Matrix, Operation
@@ -18,7 +19,7 @@ def draw(x: Matrix, generator: Generator, valid: float, r: Matrix, df: float) ->
     size, factor = len(x), cholesky(r)
     columns = np.zeros((size, size))
     for j in range(size):
-        columns[j, j] = math.sqrt(2 * generator.standard_gamma((df - j) / 2)) if valid == 0 else math.nan
+        columns[j, j] = math.sqrt(gamma.draw(generator, (df - j) / 2, 0.5)) if valid == 0 else math.nan
         for i in range(j + 1, size):
             columns[j, i] = generator.standard_normal()
         solve_transposed(factor, columns[j])
