@@ -9,7 +9,20 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 pytest_plugins = ["tests.driver"]
 
-_OURS = ("sampler", "runner", "statistics", "task", "watching", "recovery", "plot", "steps", "scouts", "timing")
+_OURS = (
+    "sampler",
+    "runner",
+    "statistics",
+    "task",
+    "watching",
+    "recovery",
+    "plot",
+    "steps",
+    "scouts",
+    "timing",
+    "updates",
+    "arrays",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -123,6 +123,13 @@ class Driver:
         self.until(lambda: self.bench.task is None)
         return self.folder / name
 
+    def choose_file(self, name):
+        dialog = next(each for each in self.window.findChildren(QFileDialog) if each.isVisible())
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.folder / name))
+        self.click(dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Open))
+        self.window.activateWindow()
+        self.until(lambda: self.bench.task is None)
+
     def drop(self, *paths, on=None):
         """As a file manager would, offering to move them. The window takes them unless the widget does."""
         data, at = QMimeData(), (on.mapTo(self.window, on.rect().center()) if on else QPoint(400, 300))

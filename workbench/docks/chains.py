@@ -1,5 +1,7 @@
 """The chains: each one's colour, start, draws and acceptance rate, and whatever has gone wrong with it."""
 
+from itertools import islice
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
@@ -15,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from samplers.draws import Chain, Sampling
-from samplers.targets.target import describe
+from samplers.targets.target import Start, Target, describe
 from workbench.docks.tables import calm
 from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
@@ -31,7 +33,7 @@ _HEADINGS = {
     "accepted": "The share of proposals that were accepted. The green band is the range that suits the sampler.",
     " ": "Remove the chain (Delete).",
 }
-_DATA = Qt.ItemDataRole.UserRole
+_DATA, _ORIGIN = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _MOST_IN_START = 50  # variables; the rest keep their values when a start is retyped
 
 
@@ -43,6 +45,14 @@ def trouble(sampling: Sampling | None) -> str:
         where = f", first at {describe(sampling.non_finite_at)}" if sampling.non_finite_at else ""
         said.append(f"Density undefined at {sampling.non_finite:,} rejected points{where}.")
     return " ".join(said)
+
+
+def origin(start: Start, target: Target) -> str:
+    """Where a model's start came from. Its values would be too many to read."""
+    for number, inits in enumerate(target.inits, 1):
+        if inits and all(start.get(name) == value for name, value in inits.items()):
+            return f"inits {number}" + " + generated" * (len(inits) < len(start))
+    return ""
 
 
 def _brief(count: int) -> str:
@@ -73,6 +83,14 @@ class Gauge(QStyledItemDelegate):
         painter.fillRect(QRectF(track.left() + rate * (track.width() - 2), track.top() - 2, 2, 6), QColor(theme.text))
 
 
+class StartCell(QStyledItemDelegate):
+    """A start is shown by its origin, if it has one, and edited by its values."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+        super().initStyleOption(option, index)
+        option.text = index.data(_ORIGIN) or option.text
+
+
 class ChainTable(QTableWidget):
     """A chain in trouble has a second row, which says why."""
 
@@ -87,6 +105,7 @@ class ChainTable(QTableWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setEditTriggers(QAbstractItemView.EditTrigger.DoubleClicked | QAbstractItemView.EditTrigger.EditKeyPressed)
         self.setItemDelegateForColumn(ACCEPTED, Gauge(bench, self))
+        self.setItemDelegateForColumn(START, StartCell(self))
         for column, (heading, tip) in enumerate(_HEADINGS.items()):
             item = QTableWidgetItem(heading)
             item.setToolTip(tooltip(tip))
@@ -168,7 +187,9 @@ class ChainTable(QTableWidget):
         draws = self._bench.draws
         proposes = any(chain.sampling and chain.sampling.proposals for chain in draws.chains)
         self.setColumnHidden(START, draws.independent or self._bench.files is not None)
-        self.setColumnHidden(ACCEPTED, (draws.independent and not proposes) or self._bench.files is not None)
+        run = self._bench.run
+        sweeps = bool(run and run.target.model and run.method.name == "gibbs")  # a sweep is never rejected
+        self.setColumnHidden(ACCEPTED, (draws.independent and not proposes) or sweeps or self._bench.files is not None)
         mode = QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(DRAWS, mode.Stretch if draws.independent else mode.Fixed)
         if not draws.independent:
@@ -197,12 +218,7 @@ class ChainTable(QTableWidget):
         number.setText(str(chain.number))
         number.setIcon(swatch(theme.chain_colour(chain.number)))
         number.setCheckState(Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
-        values = [*sampling.start.items()][:_MOST_IN_START] if sampling else []
-        text = ",\N{NO-BREAK SPACE}".join(f"{name}={value:.4g}" for name, value in values)
-        if text != start.data(_DATA):  # or it would wipe what is being typed
-            start.setData(_DATA, text)
-            start.setText(text)
-            start.setToolTip(tooltip(describe(dict(values), _MOST_IN_START)))
+        self._fill_start(start, sampling.start if sampling else {})
         count = sampling.iterations if sampling else len(chain)
         draws.setText(_brief(count))
         draws.setToolTip(f"{count:,}")
@@ -218,6 +234,19 @@ class ChainTable(QTableWidget):
             item.setBackground(QColor(blend(theme.base, theme.accent, 0.1 * (chain.number == self._followed()))))
         remove.setForeground(QColor(theme.muted))
         remove.setToolTip(f"Remove chain {chain.number}")
+
+    def _fill_start(self, item: QTableWidgetItem, start: Start) -> None:
+        """For a model, the plotted variables come first."""
+        target = self._bench.run.target if self._bench.run and self._bench.run.target.model else None
+        first = [name for name in self._bench.scene.plotted if target and name in start]
+        values = {name: start[name] for name in (*first, *islice(start, 6 if target else _MOST_IN_START))}
+        text = ",\N{NO-BREAK SPACE}".join(f"{name}={value:.4g}" for name, value in values.items())
+        if text != item.data(_DATA):  # or it would wipe what is being typed
+            item.setData(_DATA, text)
+            item.setData(_ORIGIN, origin(start, target) if target else "")
+            item.setText(text)
+            more = f", and {len(start) - len(values):,} more" * (len(start) > len(values))
+            item.setToolTip(tooltip(describe(values, _MOST_IN_START) + more))
 
     def _fill_trouble(self, row: int, chain: Chain) -> None:
         item, text, theme = self.cell(chain.number, 0, second_row=True), trouble(chain.sampling), self._bench.theme
@@ -240,7 +269,7 @@ class Chains(QWidget):
         self.table, self.problem = ChainTable(bench), Text(tone="problem")
         self.entry, self.add = QLineEdit(), QToolButton()
         self.entry.setAccessibleName("Start of a new chain")
-        self.entry.setToolTip(tooltip("Type a start, or click the scatter. Values that you leave out are found."))
+        self.entry.setToolTip(tooltip("Type a start, such as x=1, y=2. Values that you leave out are found."))
         self.add.setText("Add chain")
         foot = boxes.column(None, self.problem, boxes.row(None, self.entry, self.add), margins=(10, 5, 10, 5))
         boxes.column(self, self.table, foot, gap=0).setStretch(0, 1)
@@ -259,5 +288,7 @@ class Chains(QWidget):
         for widget in (self.entry, self.add):
             widget.setVisible(run is not None and not run.method.independent)
             widget.setEnabled(run is not None)
-        if run:
+        if run and run.target.model:
+            self.entry.setPlaceholderText("Start (optional)")
+        elif run:
             self.entry.setPlaceholderText("Start, such as " + ", ".join(f"{name}=1" for name in run.target.names[:2]))

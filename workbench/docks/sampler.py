@@ -9,6 +9,7 @@ from samplers.errors import InputError
 from samplers.kernel import Method
 from samplers.methods import AUTO, METHODS, method_for, option_names
 from samplers.running.run import TooLarge
+from workbench.docks.bugs.remarks import home_of
 from workbench.docks.forms import Form
 from workbench.editors.labels import Text, tooltip
 from workbench.editors.numbers import Choice
@@ -73,6 +74,7 @@ class SamplerForm(QWidget):
         self._show_methods(settings.sampler)
         error = None if runner.target_failed or isinstance(runner.error, TooLarge) else runner.error
         owner = error.place.source if error and error.place else None
+        error = None if home_of(error, runner.project.source) else error
         chosen = runner.run.plan.kernel.chosen if runner.run and runner.run.method is method else {}
         for name, field in self.fields.items():
             field.show_option(settings.options.get(name), error if name == owner else None, self._bench.theme)

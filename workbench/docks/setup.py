@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
+from workbench.docks.bugs.desk import Desk
 from workbench.docks.extent import ExtentForm
 from workbench.docks.forms import Section
 from workbench.docks.lesson import LessonForm
@@ -13,13 +14,13 @@ from workbench.state.bench import Bench
 
 
 class Setup(QScrollArea):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, desk: Desk) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(260)
-        self.lesson, self.target = LessonForm(bench), TargetForm(bench)
+        self.lesson, self.target = LessonForm(bench), TargetForm(bench, desk)
         self.sampler, self.extent = SamplerForm(bench), ExtentForm(bench)
         forms = {"Example": self.lesson, "Target": self.target, "Sampler": self.sampler, "Draws and seed": self.extent}
         self.sections = {title: Section(title, form) for title, form in forms.items()}

@@ -1,6 +1,7 @@
 """The arithmetic of the followed chain's latest step, in type that can be read across a room."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -12,6 +13,7 @@ from workbench.editors.labels import Line, Text
 from workbench.editors.numbers import Choice
 from workbench.state.bench import Bench
 from workbench.state.runner import SLOW_PACE
+from workbench.state.updates import Row
 from workbench.window.icons import swatch
 
 _PIXELS = 13, 21  # the smallest and the largest type
@@ -34,6 +36,14 @@ def _paragraph(line: str) -> str:
     return f"<p style='margin: 0 0 4px 14px; text-indent: -14px'>{escape(line)}</p>"
 
 
+def _sweep(updates: Sequence[Row]) -> str:
+    groups: dict[str, list[str]] = {}
+    for nodes, update, _ in updates:
+        groups.setdefault(update, []).append(nodes)
+    lines = (f"• {', '.join(nodes)}: {update}" for update, nodes in groups.items())
+    return "\n".join(["One iteration is one sweep through these updates. Nodes gives the reasons.", *lines])
+
+
 class StepDock(QScrollArea):
     def __init__(self, bench: Bench) -> None:
         super().__init__(widgetResizable=True)
@@ -48,11 +58,11 @@ class StepDock(QScrollArea):
         self.count, self.arithmetic, self.hint = Line("muted"), Text(), Text(tone="muted")
         self.arithmetic.setTextFormat(Qt.TextFormat.RichText)
         self.arithmetic.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        row = boxes.row(None, QLabel("Follow"), self.chain, self.count, gap=8)
-        row.setStretch(2, 1)
+        self._row = QWidget()
+        boxes.row(self._row, QLabel("Follow"), self.chain, self.count, gap=8).setStretch(2, 1)
         page = QWidget()
         page.setObjectName("page")
-        boxes.column(page, row, self.arithmetic, self.hint, gap=6, margins=(10, 6, 10, 4)).addStretch()
+        boxes.column(page, self._row, self.arithmetic, self.hint, gap=6, margins=(10, 6, 10, 4)).addStretch()
         self.setWidget(page)
         self.setFocusProxy(self.chain)
         self.chain.activated.connect(lambda: bench.look(followed=self.chain.currentData()))
@@ -80,10 +90,13 @@ class StepDock(QScrollArea):
             self.count.say(f"{sampling.iterations:,} kept of {sampling.proposals:,}")
         else:
             self.count.say(f"{'tuning' if sampling.iterations <= bench.warm_up else 'step'} {sampling.iterations:,}")
+        self._row.setVisible(not (bench.run and bench.run.target.model and not bench.run.plan.kernel.explain))
         self.hint.say("" if self.lines else self._why_empty())
 
     def _why_empty(self) -> str:
         run = self._bench.runner.run
+        if run and run.target.model and not run.plan.kernel.explain and self._bench.updates.rows:
+            return _sweep(self._bench.updates.rows)
         if run is None or run is not self._bench.feed or not run.plan.kernel.explain:
             return "There is no record of these chains' single steps."
         again = "" if self._bench.growing else "Restart, then "

@@ -196,7 +196,10 @@ class SummaryDock(QWidget):
     def _count(self) -> None:
         bench, summary = self._bench, self._bench.statistics.summary
         notes = summary.notes if summary and not (bench.growing and bench.runner.playing) else ()
-        notes = tuple(note for note in notes if not (bench.files and note in bench.draws.notes))  # beside the files
+        elsewhere = (
+            bench.draws.notes if bench.files else bench.run.target.notes if bench.run and bench.run.target.model else ()
+        )
+        notes = tuple(note for note in notes if note not in elsewhere)  # beside the files, or beneath the model
         self.coverage.say(
             " ".join([coverage(summary, sum(map(len, bench.scene.kept.chains))) + "." * bool(notes), *notes])
         )

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from samplers.methods import AUTO
 from samplers.targets.source import Source
 from samplers.targets.target import Constant, Target
+from workbench.docks.bugs.desk import Desk
 from workbench.docks.forms import Form
-from workbench.docks.model import ModelForm
 from workbench.docks.python import PythonForm
 from workbench.editors.code import CodeEditor
 from workbench.editors.labels import Text, tooltip
@@ -35,7 +35,7 @@ def _has_counts(target: Target) -> bool:
 
 
 class TargetForm(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, desk: Desk) -> None:
         super().__init__()
         self._bench, self._runner = bench, bench.runner
         self.kind = Choice("Kind of target", "How the target is given. A density need not be normalised.")
@@ -50,11 +50,12 @@ class TargetForm(QWidget):
         tip = "One statement for each variable. They are drawn in this order, over and over."
         self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
         self.python, self.problem = PythonForm(bench.runner), Text(tone="problem")
-        self.model = ModelForm()
+        self._desk, self._model = desk, Source()  # the model that another kind of target has replaced
+        self.formula.box.divert = desk.take_document
         self.sliders: dict[str, NumberSlider] = {}
         self._constants = QWidget()
         self._slider_form, form = Form(self._constants), Form(self)
-        for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.model, self.python):
+        for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.python):
             form.addRow(widget)
         form.addRow(self.problem)
         form.addRow(self._constants)
@@ -64,7 +65,6 @@ class TargetForm(QWidget):
         self._patience.timeout.connect(self._typed)
         self.formula.typed.connect(lambda: self._key_pressed(self.formula))
         self.conditionals.typed.connect(lambda: self._key_pressed(self.conditionals))
-        self.model.typed.connect(self._typed)
         self._runner.loaded.connect(self._loaded)
         self._runner.reverted.connect(self._loaded)
         self._runner.changed.connect(self._show)
@@ -78,23 +78,29 @@ class TargetForm(QWidget):
         self.with_conditionals.setVisible(has_formula)
         self.conditionals.setVisible(kind == "conditionals" or (has_formula and self.with_conditionals.isChecked()))
         self.python.setVisible(kind == "python")
-        self.model.setVisible(kind == "model")
-        leaders = {"conditionals": self.conditionals, "model": self.model, "python": self.python}
+        leaders = {"conditionals": self.conditionals, "model": self.kind, "python": self.python}
         self.setFocusProxy(leaders.get(kind, self.formula))
 
     def _kind_chosen(self) -> None:
-        was_model = not self.model.isHidden()
+        source, kind = self._runner.project.source, self.kind.currentData()
+        if kind == "model" and not (source.model or self._model.model):
+            self._loaded()  # the list stays as it was if the user thinks better of it
+            self._desk.new()
+            return
         self._arrange()
-        if was_model == self.model.isHidden():  # few samplers suit both
+        self._model = source if source.model else self._model
+        if bool(source.model) != (kind == "model"):  # few samplers suit both
             self._runner.set_sampler(AUTO, {})
-        if self.kind.currentData() == "python":
+        if kind == "model":
+            self._runner.type_source(self._model)
+        elif kind == "python":
             self._show()
         else:
             self._typed()
 
     def _key_pressed(self, editor: CodeEditor) -> None:
         """On the way to `sin(`, the text has a new variable `s`. That is no run worth showing, so wait for a pause."""
-        known, name = self._runner.understood, editor.half_typed
+        known, name = self._runner.understood, editor.box.half_typed
         if name and not (known and (name in known.target.names or name in known.target.defined)):
             self._patience.start()
         else:
@@ -102,9 +108,6 @@ class TargetForm(QWidget):
 
     def _typed(self) -> None:
         self._patience.stop()
-        if not self.model.isHidden():
-            self._runner.type_source(self.model.source())
-            return
         texts: dict[str, Any] = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
         texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
         self._runner.type_source(Source(**texts))
@@ -116,7 +119,7 @@ class TargetForm(QWidget):
         self.with_conditionals.setChecked(bool(source.conditionals))
         self.formula.show_text(source.density or source.log_density)
         self.conditionals.show_text(source.conditionals)
-        self.model.show_source(source)
+        self._model = Source()
         self.python.show_source(source)
         self._arrange()
         self._make_sliders(None, {})
@@ -131,13 +134,9 @@ class TargetForm(QWidget):
         ):
             if text:  # a text that is not in use stays, for the user to come back to
                 editor.show_text(text)
-        if source.model:
-            self.model.show_source(source)
-        error = runner.error if runner.target_failed else None
-        if self.model.show_error(error if source.model else None):
-            error = None
+        error = runner.error if runner.target_failed and not source.model else None  # a model has docks of its own
         owner = None
-        if error and error.place and self.model.isHidden():
+        if error and error.place:
             in_conditionals = error.place.source == "conditionals" or self.formula.isHidden()
             owner = None if source.python else self.conditionals if in_conditionals else self.formula
         for editor in (self.formula, self.conditionals):
@@ -170,5 +169,4 @@ class TargetForm(QWidget):
     def _recolour(self) -> None:
         self.formula.set_theme(self._bench.theme)
         self.conditionals.set_theme(self._bench.theme)
-        self.model.set_theme(self._bench.theme)
         self._show()

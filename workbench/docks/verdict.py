@@ -121,7 +121,10 @@ class VerdictDock(QScrollArea):
     def _show_scout(self) -> None:
         """A clean verdict says for itself that the scouts found nothing."""
         bench, verdict = self._bench, self._bench.statistics.verdict
-        self.scout.setVisible(bench.run is not None and not bench.run.method.independent)
+        run = bench.run
+        self.scout.setVisible(
+            bool(run and not (run.method.independent or (run.target.model and run.scouting_objection)))
+        )
         self.scout.setEnabled(bench.can_scout)
         self.scout.setText("Looking…" if bench.scouting.busy else "Look for missed modes")
         self.scout.setToolTip(tooltip((bench.run and bench.run.scouting_objection) or _SCOUTS))

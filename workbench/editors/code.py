@@ -1,8 +1,9 @@
-"""An editor for typed notation: it colours the text, grows with it, and marks an error in place."""
+"""Editors for typed notation, which colour the text and mark an error in place."""
 
 import re
+from collections.abc import Callable
 
-from PySide6.QtCore import QRegularExpression, Qt, Signal
+from PySide6.QtCore import QMimeData, QRegularExpression, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontDatabase,
@@ -24,8 +25,8 @@ _MOST_LINES = 14
 _COLOURED = (  # later rules paint over earlier ones
     (r"(?<![\w.])(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", "good"),
     (r"[^\W\d][\w.]*(?=\s*\()|\b(in|model)\b", "accent"),
-    (r"~|^\s*[\w.\[\], ]+\K<-", "warning"),
-    (r"#.*", "muted"),
+    (r"~|(?<=[\w\]) \t])<-", "warning"),
+    (r"#.*|/\*.*?\*/", "muted"),
 )
 
 
@@ -44,63 +45,52 @@ class Highlighter(QSyntaxHighlighter):
                 self.setFormat(match.capturedStart(), match.capturedLength(), QColor(getattr(self.theme, colour)))
 
 
-class CodeEditor(QWidget):
+class CodeBox(QPlainTextEdit):
     typed = Signal()  # by the user, and not by `show_text`
 
-    def __init__(self, name: str, example: str, tip: str) -> None:
-        super().__init__()
-        self.box = QPlainTextEdit(tabChangesFocus=True, placeholderText=example)
-        self.box.setAccessibleName(name)
-        self.box.setToolTip(tooltip(tip))
+    def __init__(self, name: str, example: str) -> None:
+        super().__init__(tabChangesFocus=True, placeholderText=example)
+        self.setAccessibleName(name)
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPointSizeF(self.font().pointSizeF())
-        self.box.setFont(font)
-        self.box.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.problem = Text(tone="problem")
-        self._highlighter = Highlighter(self.box.document())
-        self._known = ""
+        self.setFont(font)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.highlighter = Highlighter(self.document())
+        self.text = ""  # as it was given or typed; Qt would respell its line ends and non-breaking spaces
         self.half_typed = ""  # the name that the last key added a letter to, or took one from
-        boxes.column(self, self.box, self.problem)
-        self.setFocusProxy(self.box)
-        self.box.textChanged.connect(self._changed)
-        self.box.textChanged.connect(self._fit)
-        self._fit()
+        self.divert: Callable[[str], bool] = lambda pasted: False  # whether it has been taken elsewhere
+        self._plain: str | None = ""  # None while a text is being put in
+        self.textChanged.connect(self._changed)
 
-    @property
-    def text(self) -> str:
-        return self.box.toPlainText()
-
-    def show_text(self, text: str) -> None:
-        """The change can be undone like a typed one."""
-        if text != self.text:
-            self._known, cursor = text, QTextCursor(self.box.document())
+    def show_text(self, text: str, afresh: bool = False) -> None:
+        """The change can be undone like a typed one, unless it is made `afresh`."""
+        if text != self.text or afresh:
+            self._plain, scrolled, cursor = None, self.verticalScrollBar().value(), QTextCursor(self.document())
             cursor.select(QTextCursor.SelectionType.Document)
-            cursor.insertText(text)
+            self.setPlainText(text) if afresh else cursor.insertText(text)
+            self.verticalScrollBar().setValue(0 if afresh else scrolled)
+            self.text, self._plain = text, self.toPlainText()
 
-    def show_error(self, error: InputError | None) -> None:
-        self.problem.say(error.cause if error else "")
-        self.box.setExtraSelections([self._mark(error.place)] if error and error.place else [])
+    def mark(self, place: Place | None) -> None:
+        self.setExtraSelections([self._mark(place)] if place else [])
 
     def set_theme(self, theme: Theme) -> None:
-        self._highlighter.theme = theme
-        self._highlighter.rehighlight()
+        self.highlighter.theme = theme
+        self.highlighter.rehighlight()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._fit()
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if not self.divert(source.text()):
+            super().insertFromMimeData(source)
 
     def _mark(self, place: Place) -> QTextEdit.ExtraSelection:
         """An error past the end of the text, such as a missing bracket, marks the last character."""
-        text, theme = self.text, self._highlighter.theme
+        text, theme = self.toPlainText(), self.highlighter.theme
         lines = [0, *(match.end() for match in re.finditer("\n", text))]
         start = max(0, min(lines[min(place.line, len(lines)) - 1] + place.column - 1, len(text.rstrip()) - 1))
         first, last = (len(text[:end].encode("utf-16-le")) // 2 for end in (start, start + max(place.length, 1)))
-        cursor, look, mark = QTextCursor(self.box.document()), QTextCharFormat(), QTextEdit.ExtraSelection()
+        cursor, look, mark = QTextCursor(self.document()), QTextCharFormat(), QTextEdit.ExtraSelection()
         cursor.setPosition(first)
-        cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(min(last, self.document().characterCount() - 1), QTextCursor.MoveMode.KeepAnchor)
         look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         look.setUnderlineColor(QColor(theme.error))
         look.setBackground(QColor(blend(theme.base, theme.error, 0.22)))
@@ -108,11 +98,40 @@ class CodeEditor(QWidget):
         return mark
 
     def _changed(self) -> None:
-        if self.text != self._known:  # recolouring counts as a change too
-            cursor, one_key = self.box.textCursor(), abs(len(self.text) - len(self._known)) == 1
+        if self._plain is not None and (plain := self.toPlainText()) != self._plain:  # recolouring is a change too
+            cursor, one_key = self.textCursor(), abs(len(plain) - len(self._plain)) == 1
             name = re.search(r"(?<![\w.])[^\W\d][\w.]*$", cursor.block().text()[: cursor.positionInBlock()])
-            self._known, self.half_typed = self.text, name[0] if name and one_key else ""
+            self.text, self._plain, self.half_typed = plain, plain, name[0] if name and one_key else ""
             self.typed.emit()
+
+
+class CodeEditor(QWidget):
+    """A box that grows with its text, and has its error beneath it."""
+
+    def __init__(self, name: str, example: str, tip: str) -> None:
+        super().__init__()
+        self.box, self.problem = CodeBox(name, example), Text(tone="problem")
+        self.box.setToolTip(tooltip(tip))
+        self.box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.typed, self.show_text, self.set_theme = self.box.typed, self.box.show_text, self.box.set_theme
+        boxes.column(self, self.box, self.problem)
+        self.setFocusProxy(self.box)
+        self.box.textChanged.connect(self._fit)
+        self._fit()
+
+    @property
+    def text(self) -> str:
+        return self.box.text
+
+    def show_error(self, error: InputError | None) -> None:
+        self.problem.say(error.cause if error else "")
+        self.box.mark(error.place if error else None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit()
 
     def _fit(self) -> None:
         document, policy = self.box.document(), Qt.ScrollBarPolicy

@@ -21,8 +21,10 @@ class Dialogs:
     def __init__(self, parent: QWidget, settings: QSettings) -> None:
         self._parent, self._settings = parent, settings
 
-    def choose_files(self, then: Callable[[Sequence[Path]], object]) -> None:
-        dialog = self._file_dialog("Open a project, chain files, or a model with its data", _OPENABLE)
+    def choose_files(self, then: Callable[[Sequence[Path]], object], title: str = "") -> None:
+        """With a `title`, they are a model's values."""
+        kinds = _OPENABLE[:1] if title else _OPENABLE
+        dialog = self._file_dialog(title or "Open a project, chain files, or a model with its data", kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
         dialog.open()

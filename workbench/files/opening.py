@@ -14,6 +14,7 @@ from samplers.overrides import override
 from samplers.project import Project
 from samplers.saving import Files, Slicing, Work, load
 from samplers.targets.source import Source, Text
+from workbench.editors.documents import sort_document
 from workbench.state.watching import Watched
 
 _PEEK = 2**16  # bytes
@@ -45,7 +46,9 @@ def read(paths: Sequence[Path], current: Project, progress: Progress) -> Opened:
     if models := [path for path in paths if _MODEL.search(starts[path])]:
         if len(models) > 1:
             raise InputError(f"{models[0].name} and {models[1].name} are both models. Open one at a time.")
-        source = _with_values(Source(model=read_text(models[0])), [path for path in paths if path != models[0]])
+        parts = sort_document(text := read_text(models[0]))
+        source = parts.source() if parts.model and (parts.data or parts.inits) else Source(model=text)
+        source = _with_values(source, [path for path in paths if path != models[0]])
         return Opened(Work(_with_chain_for_each_inits(Project(source))), models[0].name)
     if any(_VALUES.match(start) for start in starts.values()):
         if not current.source.model:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from workbench.plots.spans import Span
 
+_HUGE = 1e12  # from here on, a count of millions is no easier to read than a power of ten
+
 
 class Ticks(NamedTuple):
     shares: list[float]  # of the way along the axis
@@ -16,7 +18,7 @@ def ticks(span: Span, step: float, longest: int) -> Ticks:
     """The multiples of `step`, labelled in at most about `longest` characters."""
     values = _multiples(span, step)
     labels = [_fixed(value, step, max(-span.low, span.high)) for value in values]
-    if all(len(label) <= longest for label in labels):
+    if max(-span.low, span.high) < _HUGE and all(len(label) <= longest for label in labels):
         return Ticks([span.share(value) for value in values], labels)
     offset = 0.0
     if abs(span.low) > 100 * span.width:

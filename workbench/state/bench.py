@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from samplers.diagnostics import Finding, is_sampler_column
+from samplers.diagnostics import Finding
 from samplers.draws import Draws
 from samplers.errors import InputError
 from samplers.formats.progress import Progress
@@ -18,10 +18,12 @@ from workbench.scene import MOST_PLOTTED, Highlight, Scene
 from workbench.state.comparing import Comparison, Record, ess_per_draw, facts_of
 from workbench.state.feed import Feed, Stored
 from workbench.state.following import Follower
+from workbench.state.plotted import first_plotted
 from workbench.state.runner import Runner
 from workbench.state.scouting import Scouting
 from workbench.state.statistics import LiveSummary
 from workbench.state.task import Cancelled, Task
+from workbench.state.updates import Updates
 from workbench.state.watching import Watched, Watching
 from workbench.theme import LIGHT, Theme
 
@@ -60,6 +62,7 @@ class Bench(QObject):
         self.runner = Runner()
         self.statistics = LiveSummary()
         self.follower, self.scouting, self.comparison = Follower(), Scouting(), Comparison()
+        self.updates = Updates()
         self.view = View()
         self.theme = LIGHT
         self.feed: Feed | None = None
@@ -223,6 +226,7 @@ class Bench(QObject):
             self.follower,
             self.scouting,
             self.comparison,
+            self.updates,
         ):
             if part:
                 part.close()
@@ -250,10 +254,7 @@ class Bench(QObject):
 
     def _selection(self) -> tuple[str, ...]:
         chosen = tuple(name for name in self._chosen if name in self.draws.columns)
-        run = self.run
-        matched = run.target.model.observations if run and run.target.model and run.method.name == "abc" else ()
-        usual = (name for name in self.draws.variables if not (is_sampler_column(name) or name in matched))
-        return chosen or tuple(usual)[:2]
+        return chosen or first_plotted(self.draws, self.run)
 
     def _pull(self) -> None:
         if not self.feed:
@@ -281,6 +282,7 @@ class Bench(QObject):
         if self.follower.latest is not self.scene.followed:
             self._compose()
         self.comparison.poll(self.run)
+        self.updates.poll(self.run)
         if news := self.scouting.poll(self.run):
             self.announced.emit(*news)
 
@@ -293,7 +295,7 @@ class Bench(QObject):
             view.selected[:MOST_PLOTTED],
             self.runner.truth,
             self.feed.planned if self.feed else None,
-            can_start=run is not None and not run.method.independent,
+            can_start=run is not None and not (run.method.independent or run.target.model),
             fit_burn_in=view.fit_burn_in,
             highlight=Highlight(finding.variables, finding.chains, finding.iterations) if finding else None,
             followed=self.follower.latest,

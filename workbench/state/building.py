@@ -15,6 +15,8 @@ from samplers.targets.target import Target
 from samplers.targets.truth import Quadrature
 from workbench.scene import Truth
 
+_MOST_INTEGRATED = 6  # unknowns of a model; with more, quadrature has no answer, and only costs time
+
 
 @dataclass(frozen=True, eq=False)
 class Understood:
@@ -35,20 +37,26 @@ class Built:
     exact: Mapping[str, Exact] = field(default_factory=dict)
 
 
-def build(
-    project: Project, original: Project, known: Understood | None, untuned: bool, mend_starts: bool, saved: Work | None
-) -> Built:
+@dataclass(frozen=True)
+class Mending:
+    """Which of the settings an edit may have outdated."""
+
+    burn_in: bool  # it was set for a sampler that doesn't tune
+    names: bool  # starts and monitors are for an earlier text
+    chains: bool  # several new inits are to have a chain each
+
+
+def build(project: Project, original: Project, known: Understood | None, mending: Mending, saved: Work | None) -> Built:
     """`known` spares building the same target twice, which would run a Python file again.
 
-    `original` is the project as it was loaded. `untuned` says that the burn-in was set for a sampler that doesn't tune.
-    The run takes up the draws of `saved`, if there are any.
+    `original` is the project as it was loaded. The run takes up the draws of `saved`, if there are any.
     """
     understood, source = None, project.source
     try:
         understood = known if known and known.source == source else _understand(source)
         exact = exact_answers(original, project)
         target = understood.target
-        run = resumed(saved, target) if saved else _run(target, project.settings, untuned, mend_starts)
+        run = resumed(saved, target) if saved else _run(target, project.settings, mending)
         return Built(understood, run, exact=exact)
     except InputError as error:
         return Built(understood, error=error.with_traceback(None))
@@ -56,11 +64,20 @@ def build(
         return Built(understood, error=error)
 
 
-def _run(target: Target, settings: Settings, untuned: bool, mend_starts: bool) -> Run:
-    if method_for(target, settings.sampler, settings.options).independent:
+def _run(target: Target, settings: Settings, mending: Mending) -> Run:
+    method = method_for(target, settings.sampler, settings.options)
+    if method.independent:
         settings = replace(settings, burn_in=None)
+    if mending.chains and len(target.inits) > 1:
+        settings = replace(settings, chains=tuple(range(1, len(target.inits) + 1)))
+    if mending.names and settings.monitor:
+        known = (target.simulation() if method.simulates else target).quantities
+        settings = replace(
+            settings, monitor=tuple(each for each in settings.monitor if each.partition("[")[0] in known)
+        )
+    mend_starts = mending.names and bool(settings.starts)  # inits are the user's own, and are never replaced
     run = Run(target, settings, mend_starts)
-    if untuned and run.plan.kernel.tuning and run.burn_in < DEFAULT_BURN_IN:
+    if mending.burn_in and run.plan.kernel.tuning and run.burn_in < DEFAULT_BURN_IN:
         run.close()
         return Run(target, replace(settings, burn_in=DEFAULT_BURN_IN), mend_starts)
     return run
@@ -72,7 +89,7 @@ def _understand(source: Source) -> Understood:
 
 
 def truth_of(target: Target) -> Truth | None:
-    if target.log_density is None:
+    if target.log_density is None or (target.model and len(target.names) > _MOST_INTEGRATED):
         return None
     quadrature = Quadrature(target)
     return Truth(quadrature.marginal, quadrature.joint)

@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from samplers.cancelling import Cancelled
 from samplers.chains.walker import Walker
 from samplers.errors import InputError
 from samplers.lessons import Exact
@@ -20,13 +21,15 @@ from samplers.saving import Work
 from samplers.targets.source import Source
 from samplers.targets.target import Start
 from workbench.scene import Truth
-from workbench.state.building import Built, Understood, build
+from workbench.state.building import Built, Mending, Understood, build
 from workbench.state.errands import Errands
+from workbench.state.preparing import Preparation
 from workbench.state.stakes import Stakes
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
 SLOW_PACE = 5  # the fastest at which single steps can be followed
 _LONGEST_TUNING = 5  # seconds that the pace may make a burn-in last, when a change of sampler has lengthened it
+CANCELLED = "The set-up was cancelled. Press Restart to begin it again."
 _UNTRUSTED = "The Python file has not been run. If you trust it, press Run the file."
 
 
@@ -65,7 +68,9 @@ class Runner(QObject):
         self.ask: Callable[[Callable[[], object]], object] = lambda go: go()  # whether the project may be replaced
         self._untrusted = False
         self._errands = Errands("runner")
-        self._wanted = self._building = self._typed = self._mend_starts = False
+        self.preparation: Preparation | None = None  # of the run that is being built
+        self._wanted = self._typed = self._mend_starts = False
+        self._new_inits = False  # whether the inits are yet to set the number of chains
         self._fresh = True  # no run has been made of this project yet
         self._made: list[Run] = []  # every run that is not closed yet; only the errands' thread touches it
 
@@ -88,7 +93,7 @@ class Runner(QObject):
     def in_step(self) -> bool:
         """Whether the run is that of the project as it now stands."""
         return self.run is not None and not (
-            self._wanted or self._building or self.error or self._request in self.waiting
+            self._wanted or self.preparation or self.error or self._request in self.waiting
         )
 
     @property
@@ -110,7 +115,7 @@ class Runner(QObject):
         self.stakes.settling(self.walkers)()
         self.saved, self._untrusted, self.waiting = saved, not trusted, []
         self.project, self.playing, self.understood = project, True, None
-        self._typed, self.error = True, None
+        self._typed, self.error, self._new_inits = True, None, False
         self.original, self.stepped, self._fresh = project, False, True
         self.pace = _notch(project.lesson.pace or math.inf)
         self._request(mend_starts=False)
@@ -118,12 +123,18 @@ class Runner(QObject):
 
     def unload(self) -> None:
         """Have no project and no run."""
-        self._errands.forget()
+        self._abandon()
         self._errands.submit(partial(_close_runs, self._made, keep=None))
         self.project = self.original = self.made_from = Project()
-        self.waiting, self.exact, self._wanted, self._building = [], {}, False, False
+        self.waiting, self.exact = [], {}
         self.run = self.truth = self.understood = self.saved = self.error = self.refusal = self.start_refusal = None
         self.loaded.emit()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        """Give up the set-up that is under way."""
+        self._abandon()
+        self.error, self.target_failed = InputError(CANCELLED), False
         self.changed.emit()
 
     def go_ahead(self) -> None:
@@ -145,7 +156,14 @@ class Runner(QObject):
         self.changed.emit()
 
     def type_source(self, source: Source, reload: bool = False) -> None:
-        """The starts stay those from before the typing: a half-typed target must not leave its own behind."""
+        """The starts stay those from before the typing: a half-typed target must not leave its own behind.
+
+        But a model's inits take their place.
+        """
+        before = self.project.source
+        self._new_inits |= source.inits != before.inits
+        if source.inits or before.inits:
+            self._note(starts={})
         self.project, self._typed = replace(self.project, source=source), True
         self.understood, self._untrusted = (None, False) if reload else (self.understood, self._untrusted)
         self._request()
@@ -238,8 +256,15 @@ class Runner(QObject):
 
     def close(self) -> None:
         self.held = True
+        self._abandon()
         self._errands.close()
         _close_runs(self._made, keep=None)
+
+    def _abandon(self) -> None:
+        if self.preparation:
+            self.preparation.cancelled = True
+        self._errands.forget()
+        self._wanted, self.preparation = False, None
 
     def _note(self, **settings: Any) -> None:
         self.project = replace(self.project, settings=replace(self.project.settings, **settings))
@@ -256,26 +281,34 @@ class Runner(QObject):
 
     def _build_if_wanted(self) -> None:
         """One at a time, and then only the latest, so that a slider in motion still gets its answers."""
-        if not self._wanted or self._building or self.held:
+        if self._wanted and self.preparation:
+            self.preparation.superseded = True
+        if not self._wanted or self.preparation or self.held:
             return
-        self._wanted, self._building, project = False, True, self.project
+        self._wanted, self.preparation, project = False, Preparation(), self.project
         if self.saved and _apart_from_burn_in(self.saved.project) != _apart_from_burn_in(project):
             self.saved = None
         untuned = not self._fresh and self.run is not None and not self.run.plan.kernel.tuning
-        job = partial(build, project, self.original, self.understood, untuned, self._mend_starts, self.saved)
+        mending = Mending(untuned, self._mend_starts, self._new_inits)
+        job = partial(build, project, self.original, self.understood, mending, self.saved)
         if self._untrusted and project.source.python:
             job = partial(Built, error=InputError(_UNTRUSTED))
-        self._errands.submit(partial(_recorded, job, self._made), partial(self._adopt, project))
+        self._errands.submit(
+            partial(_recorded, partial(self.preparation.do, job), self._made), partial(self._adopt, project)
+        )
 
     def _adopt(self, project: Project, built: Built | InputError) -> None:
         assert isinstance(built, Built)
-        self._building, error = False, built.error
+        self.preparation, error = None, None if isinstance(built.error, Cancelled) else built.error
         self.understood = built.understood or self.understood
         if built.run and built.understood:
             self._allow_for_tuning(built.run)
             self.run, self.truth, self.exact = built.run, built.understood.truth, built.exact
             self._fresh &= self._wanted
             self.made_from = project
+            if self._new_inits and project.source.inits == self.project.source.inits:
+                self._new_inits = False
+                self._note(chains=self.run.settings.chains)
             self.run.set_pace(self.pace)
             if self.saved:
                 self.playing = self.run.finished  # paused, if there is anything to pause
@@ -283,7 +316,7 @@ class Runner(QObject):
             if self.playing:
                 self.run.resume()
             self._errands.submit(partial(_close_runs, self._made, keep=self.run))
-        self.saved = None if built.understood else self.saved
+        self.saved = None if built.understood and not isinstance(built.error, Cancelled) else self.saved
         if not self._wanted:
             unexpected = InputError(f"This could not be built, through a fault in the program: {error!r}")
             self.error = error if error is None or isinstance(error, InputError) else unexpected
@@ -324,7 +357,7 @@ class Runner(QObject):
     def _chains_changed(self, run: Run, answer: object) -> None:
         self.start_refusal = answer.with_traceback(None) if isinstance(answer, InputError) else None
         self._note(chains=run.settings.chains, **{} if run.method.independent else {"starts": run.settings.starts})
-        self._wanted |= self._building or run is not self.run  # an edit overtook it
+        self._wanted |= self.preparation is not None or run is not self.run  # an edit overtook it
         self.changed.emit()
 
 

@@ -33,6 +33,15 @@ def _unfinished(window: "Window") -> bool:
     return _has_run(window) and window.bench.growing
 
 
+def _can_restart(window: "Window") -> bool:
+    runner = window.runner
+    return bool(runner.run or runner.understood or (runner.error and not runner.target_failed))
+
+
+def _has_model(window: "Window") -> bool:
+    return bool(window.runner.project.source.model)
+
+
 def _is_idle(window: "Window") -> bool:
     return window.bench.task is None
 
@@ -50,11 +59,17 @@ def _go(key: str, text: str, shortcut: str, do: Callable[["Window"], object]) ->
     return Command(f"go-{key}", text, shortcut, "", do)
 
 
+def _go_in_model(title: str, text: str, shortcut: str) -> Command:
+    return Command(f"go-{title.lower()}", text, shortcut, "", lambda w: w.go_to_dock(title), _has_model)
+
+
 # fmt: off
 MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
     "&File": (
         Command("new", "&New target", "Ctrl+N", "Type a density of your own",
                 lambda w: w.runner.ask(w.new_target)),
+        Command("new-model", "New &BUGS model", "Ctrl+Shift+N", "Type or paste a WinBUGS or JAGS model",
+                lambda w: w.desk.new()),
         Command("open", "&Open…", "Ctrl+O", "Open a project, chain files, or a model with its data",
                 lambda w: w.filing.document.choose_files(), _is_idle),
         Command("save", "&Save", "Ctrl+S", "Save the project", lambda w: w.filing.document.save(), _is_idle),
@@ -83,7 +98,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
         Command("more", "Run &more", "F7", "Double the number of draws",
                 lambda w: w.runner.run_more(), _has_run, icon="more"),
         Command("restart", "Res&tart", "Ctrl+R", "Begin again, from the same starts and seed",
-                lambda w: w.runner.restart(), lambda w: w.runner.run or w.runner.understood, icon="restart"),
+                lambda w: w.runner.restart(), _can_restart, icon="restart"),
         Command("reseed", "Restart with a &new seed", "Ctrl+Shift+R", "",
                 lambda w: w.runner.restart(seed=new_seed()), _has_run),
         None,
@@ -126,6 +141,12 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
         _go("summary", "S&ummary", "Ctrl+7", lambda w: w.docks["Summary"].go_to()),
         _go("burn-in", "&Burn-in", "Ctrl+8", lambda w: w.toolbar.go_to_burn_in()),
         _go("filter", "&Filter the variables", "Ctrl+F", lambda w: w.go_to_filter()),
+        None,
+        _go_in_model("Model", "&Model", "Ctrl+Shift+M"),
+        _go_in_model("Data", "D&ata", "Ctrl+Shift+D"),
+        _go_in_model("Inits", "&Inits", "Ctrl+Shift+I"),
+        _go_in_model("Nodes", "&Nodes", "Ctrl+Shift+O"),
+        Command("go-error", "The model's mista&ke", "F4", "", lambda w: w.desk.go_to_error(), lambda w: w.desk.faulty),
     ),
     "&Help": (
         Command("keys", "&Keys and mouse", "F1", "", lambda w: w.show_help()),

@@ -1,7 +1,8 @@
 """The docks, and where they lie until the user moves them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import chain, pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
@@ -11,6 +12,7 @@ from workbench.editors.labels import Line, Text, tooltip
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 WIDE = 1400  # pixels
+MODEL_DOCKS = "Model", "Data", "Inits", "Nodes"
 
 
 class Dock(QDockWidget):
@@ -49,45 +51,59 @@ class Dock(QDockWidget):
             content.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
-def arrange(window: QMainWindow, docks: Mapping[str, Dock], tabs: Sequence[str]) -> None:
-    """A narrow window gives the table the whole width, and makes the autocorrelation one more tab."""
-    setup, chains, scatter, trace, lags, verdict, summary = (
-        docks[name] for name in ("Set-up", "Chains", "Scatter", "Trace", "Autocorrelation", "Verdict", "Summary")
-    )
-    tabbed, wide = [docks[name] for name in tabs], window.width() >= WIDE
+@dataclass(frozen=True)
+class Plan:
+    """Docks by title. Sizes are shares of what the column at the left leaves, and of the height."""
+
+    side: int  # the width of that column
+    splits: Sequence[tuple[str, str, Qt.Orientation]]
+    stacks: Sequence[Sequence[str]]  # of tabs; the first of each has been placed by the splits
+    widths: Mapping[str, float]
+    heights: Mapping[str, float]
+
+
+def plan_for(width: int, model: bool, tabs: Sequence[str]) -> Plan:
+    """A narrow window gives the table more width, and puts more plots behind tabs. A model's text takes a column."""
+    first, judged, listed = tabs[0], ("Verdict", "Step", "Compare"), {"Set-up": 0.74, "Chains": 0.26}
+    left = [("Set-up", "Model" if model else "Scatter", _ACROSS), ("Set-up", "Chains", _DOWN)]
+    more = (first, "Autocorrelation", *tabs[1:])
+    if width >= WIDE:
+        middle, beside = ("Model", "Scatter") if model else ("Scatter", "Autocorrelation")
+        splits = [*left, (middle, "Trace", _ACROSS), (middle, "Verdict", _DOWN), ("Trace", beside, _DOWN)]
+        splits += [(beside, "Summary", _DOWN), (beside, first, _ACROSS)]
+        heights = {"Set-up": 0.775, "Chains": 0.225, middle: 0.68, "Verdict": 0.32}
+        if model:
+            widths = {middle: 0.45, "Trace": 0.55, beside: 0.23, first: 0.32}
+            heights |= {"Trace": 0.39, beside: 0.31, "Summary": 0.3}
+            return Plan(300, splits, [MODEL_DOCKS, judged, more], widths, heights)
+        widths = {middle: 0.41, "Trace": 0.59, beside: 0.27, first: 0.32}
+        return Plan(350, splits, [judged, tabs], widths, heights | {"Trace": 0.43, beside: 0.35, "Summary": 0.22})
+    if model:
+        splits = [("Model", "Trace", _ACROSS), ("Trace", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN)]
+        stacks = [(*MODEL_DOCKS, "Set-up", "Chains"), ("Trace", "Scatter", *more), judged]
+        return Plan(int(0.45 * width), splits, stacks, {"Trace": 1}, {"Trace": 0.45, "Verdict": 0.25, "Summary": 0.3})
+    splits = [*left, ("Scatter", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN), ("Scatter", "Trace", _ACROSS)]
+    splits += [("Verdict", first, _ACROSS)]
+    widths = {"Scatter": 0.44, "Trace": 0.56, "Verdict": 0.44, first: 0.56}
+    return Plan(314, splits, [judged, more], widths, listed | {"Scatter": 0.45, "Verdict": 0.35, "Summary": 0.2})
+
+
+def arrange(window: QMainWindow, docks: Mapping[str, Dock], plan: Plan) -> None:
+    """Docks that the plan does not name are hidden."""
     for dock in docks.values():
         dock.setFloating(False)
         window.removeDockWidget(dock)
-    window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, setup)
-    splits = [(setup, scatter, _ACROSS), (setup, chains, _DOWN)]
-    if wide:
-        splits += [(scatter, trace, _ACROSS), (scatter, verdict, _DOWN), (trace, lags, _DOWN), (lags, summary, _DOWN)]
-        splits += [(lags, tabbed[0], _ACROSS)]
-    else:
-        splits += [(scatter, verdict, _DOWN), (verdict, summary, _DOWN), (scatter, trace, _ACROSS)]
-        splits += [(verdict, tabbed[0], _ACROSS)]
-        tabbed.insert(1, lags)
-    for dock in docks.values():
-        dock.show()
-    for first, second, direction in splits:
-        window.splitDockWidget(first, second, direction)
-    for first, second in pairwise(tabbed):
-        window.tabifyDockWidget(first, second)
-    for first, second in pairwise([verdict, docks["Step"], docks["Compare"]]):
-        window.tabifyDockWidget(first, second)
-    verdict.raise_()
-    tabbed[0].raise_()
-
-    side, height = (350 if wide else 314), window.height() - 90
-    rest, listed = window.width() - side, max(176, 0.225 * height)
-    widths = {setup: side, scatter: 0.41 * rest, trace: 0.59 * rest}
-    heights: dict[Dock, float] = {setup: height - listed, chains: listed}
-    if wide:
-        widths |= {lags: 0.27 * rest, tabbed[0]: 0.32 * rest}
-        heights |= {scatter: 0.68 * height, verdict: 0.32 * height}
-        heights |= {trace: 0.43 * height, lags: 0.35 * height, summary: 0.22 * height}
-    else:
-        widths |= {scatter: 0.44 * rest, trace: 0.56 * rest, verdict: 0.44 * rest, tabbed[0]: 0.56 * rest}
-        heights |= {scatter: 0.45 * height, verdict: 0.35 * height, summary: 0.2 * height}
+    corner = docks[plan.splits[0][0]]
+    window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, corner)
+    for title in {*chain(*plan.stacks), *chain(*((a, b) for a, b, _ in plan.splits))}:
+        docks[title].show()
+    for first, second, direction in plan.splits:
+        window.splitDockWidget(docks[first], docks[second], direction)
+    for stack in plan.stacks:
+        for first, second in pairwise(stack):
+            window.tabifyDockWidget(docks[first], docks[second])
+        docks[stack[0]].raise_()
+    widths = {corner: plan.side} | {docks[t]: int(w * (window.width() - plan.side)) for t, w in plan.widths.items()}
+    heights = {docks[title]: int(share * (window.height() - 90)) for title, share in plan.heights.items()}
     for sizes, direction in (widths, _ACROSS), (heights, _DOWN):
-        window.resizeDocks([*sizes], [int(size) for size in sizes.values()], direction)
+        window.resizeDocks([*sizes], [*sizes.values()], direction)

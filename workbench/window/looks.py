@@ -56,6 +56,9 @@ def style_sheet(theme: Theme) -> str:
     QCheckBox::indicator:unchecked:focus {{ border-color: {theme.accent}; }}
 
     QTableView {{ selection-background-color: {selected}; }}
+    QListWidget::item {{ padding: 2px 4px; }}
+    QListWidget::item:selected {{ color: {theme.text}; background: {selected}; }}
+    QTableCornerButton::section {{ background: {theme.base}; border: none; }}
     QHeaderView {{ background: {theme.base}; }}
     QHeaderView::section {{
         color: {theme.muted}; background: {theme.base}; border: none; border-bottom: 1px solid {rule}; padding: 3px 2px;

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QTabBar, QTabWidget, QToolBar
 
+from workbench.docks.bugs.desk import Desk
 from workbench.docks.chains import Chains
 from workbench.docks.compare import CompareDock
 from workbench.docks.lesson import blank_project
@@ -21,7 +22,7 @@ from workbench.panels.trace import TracePanel
 from workbench.state.bench import Bench
 from workbench.state.runner import Runner
 from workbench.window.commands import COMMANDS, MENUS, Command
-from workbench.window.docking import WIDE, Dock, arrange
+from workbench.window.docking import MODEL_DOCKS, WIDE, Dock, arrange, plan_for
 from workbench.window.filing import Filing, dropped_paths
 from workbench.window.help import Help
 from workbench.window.icons import icon
@@ -31,7 +32,8 @@ from workbench.window.tabbing import move_focus
 from workbench.window.toolbar import Toolbar
 
 _FRAME = 16  # milliseconds
-_LAYOUT = 2  # the version of the remembered layout; raise it when docks come or go
+_LAYOUT = 3  # the version of the remembered layouts; raise it when docks come or go
+_LAYOUTS = "layout", "model-layout"  # their keys in the settings
 
 
 class Window(QMainWindow):
@@ -42,6 +44,7 @@ class Window(QMainWindow):
     filing: Filing
     toolbar: Toolbar
     summary: SummaryDock
+    desk: Desk
     docks: dict[str, Dock]
     theme_name: str
 
@@ -51,6 +54,7 @@ class Window(QMainWindow):
         self.theme_name = str(settings.value("theme", SYSTEM))
         self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
         self._doing = False, False  # stepping, and comparing
+        self._modelling = False  # whether the docks lie as they do for a model
         self._dress()
         self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
         self.addToolBar(self.toolbar)
@@ -59,14 +63,15 @@ class Window(QMainWindow):
         self._make_menus()
         self._restore()
         self.filing = Filing(self, settings, recovery)  # afterwards, so that its bars are not as they were last time
-        self._may_close = self._interrupted = False
+        self._may_close = self._interrupted = self._just_loaded = False
         self.scatter.start_requested.connect(self.runner.start_chain)
         self.scatter.start_moved.connect(self.runner.move_start)
         self.trace.burn_in_dragged.connect(lambda edge: bench.set_burn_in(max(edge, bench.warm_up)))
+        bench.framed.connect(self._suit_layout)
         bench.framed.connect(self._show_plots)
         bench.counted.connect(self._show_state)
         self.runner.changed.connect(self._show_state)
-        self.runner.loaded.connect(self.reset_zoom)
+        self.runner.loaded.connect(self._loaded)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._apply_theme()
         self.timer = QTimer(self, interval=_FRAME, timerType=Qt.TimerType.PreciseTimer)
@@ -76,6 +81,7 @@ class Window(QMainWindow):
 
     def new_target(self) -> None:
         self.runner.load(blank_project())
+        self._suit_layout()
         self.go_to_section("Target")
         self.setup.target.formula.box.selectAll()
 
@@ -89,13 +95,17 @@ class Window(QMainWindow):
             panel.reset_view()
 
     def reset_layout(self) -> None:
-        arrange(self, self.docks, [panel.title for panel in TABS])
+        arrange(self, self.docks, plan_for(self.width(), self._modelling, [panel.title for panel in TABS]))
         for section in (self.setup.lesson.to_try, self.setup.sections["Draws and seed"]):
-            section.header.setChecked(self.width() >= WIDE)
+            section.header.setChecked(self.width() >= WIDE or self._modelling)
 
     def go_to_section(self, title: str) -> None:
         self.docks["Set-up"].go_to()
         self.setup.go_to(title)
+
+    def go_to_dock(self, title: str) -> None:
+        self._suit_layout()
+        self.docks[title].go_to()
 
     def go_to_filter(self) -> None:
         self.docks["Summary"].go_to()
@@ -119,6 +129,7 @@ class Window(QMainWindow):
         self.timer.stop()
         self.filing.keeper.close(keep_copy=self._interrupted)
         self.bench.close()
+        self.desk.shut_down()
         for panel in self.panels:
             panel.shut_down()
 
@@ -152,9 +163,8 @@ class Window(QMainWindow):
             event.ignore()
             self.filing.document.unless_lost(self.leave)
             return
-        self.filing.bring_back_docks()
+        self._remember_layout()
         self._settings.setValue("geometry", self.saveGeometry())
-        self._settings.setValue("layout", self.saveState(_LAYOUT))
         self._settings.sync()
         self.timer.stop()
         for dock in self.docks.values():
@@ -173,7 +183,8 @@ class Window(QMainWindow):
 
     def _make_docks(self) -> None:
         bench = self.bench
-        self.setup, self.chains = Setup(bench), Chains(bench)
+        self.desk = Desk(bench, lambda then, title: self.filing.dialogs.choose_files(then, title), self.go_to_dock)
+        self.setup, self.chains = Setup(bench, self.desk), Chains(bench)
         self.side = QStackedWidget()
         self.side.addWidget(self.setup)
         self.scatter, self.trace = ScatterPanel(), TracePanel()
@@ -184,6 +195,7 @@ class Window(QMainWindow):
         docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]
         self.step, self.compare = StepDock(bench), CompareDock(bench)
         docks += [Dock("Step", self.step), Dock("Compare", self.compare)]
+        docks += [Dock(title, page) for title, page in self.desk.pages.items()]
         self.docks = {dock.windowTitle(): dock for dock in docks}
         for dock in docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
@@ -200,13 +212,41 @@ class Window(QMainWindow):
         self.menus["&View"].addMenu("&Panels").addActions([dock.toggleViewAction() for dock in self.docks.values()])
 
     def _restore(self) -> None:
-        geometry, layout = (self._settings.value(key) for key in ("geometry", "layout"))
+        geometry = self._settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableGeometry()
             self.resize(min(room.width(), 1680), min(room.height() - 28, 1000))
+        self._recall_layout()
+
+    def _remember_layout(self) -> None:
+        self.filing.bring_back_docks()
+        self._settings.setValue(_LAYOUTS[self._modelling], self.saveState(_LAYOUT))
+
+    def _recall_layout(self) -> None:
+        bars = {bar: bar.isHidden() for bar in self.findChildren(QToolBar)}
         self.reset_layout()
-        if isinstance(layout, QByteArray):
+        if isinstance(layout := self._settings.value(_LAYOUTS[self._modelling]), QByteArray):
             self.restoreState(layout, _LAYOUT)
+            for bar in (bar for bar in bars if bar is not self.toolbar):  # a notice is no part of the layout
+                bar.setHidden(bars[bar])
+        for title in MODEL_DOCKS:
+            self.docks[title].toggleViewAction().setVisible(self._modelling)
+
+    def _suit_layout(self) -> None:
+        """Models have a layout of their own. One that has just been opened shows its text or, first, its lesson."""
+        project = self.runner.project
+        if bool(project.source.model) != self._modelling:
+            self._remember_layout()
+            self._modelling = not self._modelling
+            self._recall_layout()
+        if self._modelling and self._just_loaded:
+            for title in ("Model", "Scatter", "Set-up") if project.lesson.watch else ("Model", "Trace"):
+                self.docks[title].raise_()
+        self._just_loaded = False
+
+    def _loaded(self) -> None:
+        self._just_loaded = True
+        self.reset_zoom()
 
     def _dress(self) -> None:
         application, theme = QApplication.instance(), theme_called(self.theme_name)
@@ -252,8 +292,10 @@ class Window(QMainWindow):
             play.setText("&Pause" if moving else "&Run")
             play.setIcon(icon("pause" if moving else "run", self.bench.theme.text))
         remark = "last good run" * self.runner.stale
+        for title in MODEL_DOCKS:
+            self.docks[title].setWindowTitle(title + " ▲" * (title == self.desk.faulty))
         for title, dock in self.docks.items():
             tabbed = any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
             compiling = "compiling, this once…" * (self.runner.held and title == "Scatter")
-            dock.remark.say("" if title == "Set-up" else remark or compiling)
+            dock.remark.say("" if title in ("Set-up", *MODEL_DOCKS) else remark or compiling)
             dock.show_title(not tabbed and (title != "Set-up" or dock.isFloating()))  # its sections have headings

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from workbench.editors.labels import Line, Tone
 from workbench.state.bench import Bench
+from workbench.state.preparing import Preparation
 
 _SECONDS = 12  # for which a message stays
 
@@ -16,6 +17,11 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
         return _state_of_files(bench), "muted"
     if runner.held:
         return "Compiling the samplers. This happens once, and takes some seconds…", ""
+    if preparation := _slow_preparation(bench):
+        once = " Part of the sampler is being compiled, which happens only once." * preparation.compiled
+        return f"Setting up the {'model' if runner.project.source.model else 'run'}…{once}", ""
+    if runner.project.source.model.isspace():
+        return "Type or paste a model, or open its files (Ctrl+O).", "muted"
     if runner.error:
         return f"{'Showing the last good run. ' * runner.stale}{runner.error.cause}", "error"
     if refusal := runner.refusal or runner.start_refusal:
@@ -36,6 +42,11 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
         return f"Finished · {run.method.title} · {reached:,} iterations a chain{stopped}", "muted"
     doing = "Paused" if not runner.playing else "Tuning" if reached < bench.warm_up else "Running"
     return f"{doing} · {run.method.title} · iteration {reached:,} of {run.planned:,}{stopped}", "muted"
+
+
+def _slow_preparation(bench: Bench) -> Preparation | None:
+    preparation = bench.runner.preparation
+    return preparation if preparation and preparation.slow else None
 
 
 def _state_of_files(bench: Bench) -> str:
@@ -62,7 +73,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.line, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel)
-        self.cancel.clicked.connect(lambda: bench.task.cancel() if bench.task else None)
+        self.cancel.clicked.connect(lambda: bench.task.cancel() if bench.task else bench.runner.cancel())
         bench.announced.connect(self._announce)
         bench.runner.changed.connect(lambda: self._announce("", False))
         bench.counted.connect(self._show)
@@ -74,12 +85,12 @@ class StatusBar(QStatusBar):
         self._show()
 
     def _show(self) -> None:
-        task = self._bench.task
+        task, preparing = self._bench.task, _slow_preparation(self._bench) is not None
         if task:
             self.line.say(f"{task.label}…", "")
             self.progress.setValue(round(100 * task.done))
         else:
             self.line.say(*(self._message if time.monotonic() < self._until else state_of(self._bench)))
-        self.progress.setMaximum(100 if task else 0 if self._bench.runner.held else 1)
-        self.progress.setVisible(task is not None or self._bench.runner.held)
-        self.cancel.setVisible(task is not None)
+        self.progress.setMaximum(100 if task else 0 if preparing or self._bench.runner.held else 1)
+        self.progress.setVisible(task is not None or preparing or self._bench.runner.held)
+        self.cancel.setVisible(task is not None or preparing)

@@ -113,16 +113,16 @@ def test_options_that_were_worked_out_are_shown_and_errors_are_marked(student):
 def test_a_model_and_its_data_are_typed_with_errors_marked_in_each(student):
     student.finish("normal-mh")
     student.choose(student.target.kind, "BUGS model")
-    model = student.target.model
+    desk = student.window.desk
+    student.type(desk.model, "rate ~ gamma(2, 1)\nk ~ poisson(rate)")
     assert student.runner.run.method.name == "composition"
-    student.type(model.statements, "rate ~ gamma(2, 1)\nk ~ poisson(rate)")
-    student.type(model.data, "list(k = 4")
-    assert (model.data.problem.isVisible(), model.statements.problem.isVisible()) == (True, False)
-    student.type(model.data, "list(k = 4)")
+    student.type(desk.data, "list(k = 4")
+    assert (desk.data.box.faulty_line, desk.model.box.faulty_line) == (1, 0)
+    student.type(desk.data, "list(k = 4)")
     student.choose(student.sampler.choice, "ABC")
     assert student.near("rate", 3)
-    student.type(model.statements, "rate ~ gamma(2, 1)\nk ~ poison(rate)")
-    assert (model.data.problem.isVisible(), model.statements.problem.isVisible()) == (False, True)
+    student.type(desk.model, "rate ~ gamma(2, 1)\nk ~ poison(rate)")
+    assert (desk.data.box.faulty_line, desk.model.box.faulty_line) == (0, 2)
 
 
 def test_exact_answers_follow_sliders_and_go_when_the_target_is_retyped(student):

@@ -72,7 +72,7 @@ def test_composition(student):
     student.press(Qt.Key.Key_F8)
     student.select("x")
     assert student.target.sliders["N"].covers.whole
-    student.type(student.target.model.statements, "N <- 20\ntheta ~ beta(5, 5)\nx ~ binomial(N, theta)")
+    student.type(student.window.desk.model, "N <- 20\ntheta ~ beta(5, 5)\nx ~ binomial(N, theta)")
     assert student.bench.scene.plotted == ("x",)
     assert student.row("x").sd == pytest.approx((20 * 25 * 30 / (100 * 11)) ** 0.5, rel=0.03)
 
@@ -83,9 +83,9 @@ def test_abc_binomial(student):
     student.set("N", 40)
     assert student.acceptance == pytest.approx(1 / 41, rel=0.04)
     student.set_draws(300)
-    model = student.target.model
-    student.type(model.statements, model.statements.text + "\ny ~ binomial(N, theta)")
-    student.type(model.data, "list(x = 7, y = 9)")
+    desk = student.window.desk
+    student.type(desk.model, desk.model.box.text + "\ny ~ binomial(N, theta)")
+    student.type(desk.data, "list(x = 7, y = 9)")
     assert student.near("theta", 17 / 82)
 
 
@@ -270,3 +270,41 @@ def test_funnel(student):
     student.choose(student.sampler.choice, "Gibbs")
     assert student.row("y").ess_bulk > 5 * ess
     assert student.row("y").sd == pytest.approx(3, rel=0.1)
+
+
+def test_regression(student):
+    student.finish("regression")
+    assert student.bench.scene.plotted[:2] == ("a", "b")
+    blocked = student.row("b").ess_bulk
+    student.set("centre", 20.5)
+    assert student.near("b", 0.5398601)
+    assert abs(np.corrcoef(*(student.bench.scene.kept[name].ravel() for name in "ab"))[0, 1]) < 0.05
+    student.set("centre", 0)
+    student.runner.set_sampler("metropolis", {"update": "each"})
+    student.settle()
+    assert student.row("b").ess_bulk < blocked / 20
+
+
+def test_hierarchical(student):
+    student.finish("hierarchical")
+    assert student.bench.scene.plotted[:2] == ("sigma", "theta[1]")
+    assert student.row("theta[1]").mean < 56
+    student.set("noise", 0.1)
+    assert student.row("theta[1]").mean == pytest.approx(61, abs=0.3)
+
+
+def test_random_effects(student):
+    student.finish("random-effects")
+    sd, deviance = student.row("b").sd, student.row("deviance").mean
+    student.set("trays", 0)
+    assert student.row("b").sd < sd
+    assert student.row("deviance").mean > deviance
+    assert student.near("sigma", 2.5)
+
+
+def test_label_switching(student):
+    student.finish("label-switching")
+    assert student.bench.scene.plotted[:2] == ("mu[1]", "mu[2]")
+    student.set("gap", 6)
+    assert student.row("mu[1]").rhat > 1.2
+    assert student.row("low").rhat < 1.01

@@ -1,0 +1,236 @@
+"""What a WinBUGS user does, from a pasted document to a report."""
+
+import csv
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from samplers.project import Project
+from samplers.targets.source import Source, Text
+from tests.driver import CONTROL, SHIFT
+from workbench.docks.bugs.nodes import NODE, UPDATE
+from workbench.docks.chains import ACCEPTED, START
+from workbench.state import building
+
+# Two mistakes: a misspelt distribution, and a datum that was left out.
+DOCUMENT = """Seedlings: growth in two pots
+
+Heights are normal, Y ~ N(mu, tau), and rise with the week.
+
+\tmodel
+\t{
+\t\tfor(i in 1 : P) {
+\t\t\tfor(j in 1 : W) {
+\t\t\t\tY[i , j] ~ dnorm(mu[i , j],\xa0tau)
+\t\t\t\tmu[i , j] <- alpha[i] + beta * week[j]
+\t\t\t}
+\t\t\talpha[i] ~ dnorm(0.0, 1.0E-4)
+\t\t}
+\t\tbeta ~ dnrom(0.0, 1.0E-4)
+\t\ttau ~ dgamma(0.001, 0.001)
+\t\tsigma <- 1 / sqrt(tau)
+\t}
+
+Data ➔list(P = 2,\xa0week = c(1, 2, 3, 4, 5), pH = 7,
+\tY = structure(.Data = c(3.1, 4.9, 7.2, 8.8, 11.0,
+\t\t5.0, 7.1, 8.9, 11.2, 12.9), .Dim = c(2, 5)))⬅
+
+Inits for chain 1
+list(beta = 0, tau = 1)
+Inits for chain 2
+list(beta = 5, tau = 0.1)
+
+Results
+A 1000 update burn in gave these estimates.
+"""
+MEAN = "model { mu ~ dnorm(0, 1.0E-6)\n for (i in 1:N) { y[i] ~ dnorm(mu, 1) }\n twice <- 2 * mu }"
+
+
+def paste(app, text):
+    QApplication.clipboard().setText(text)
+    app.key(Qt.Key.Key_V, CONTROL)
+    app.settle()
+
+
+def go(app, key):
+    app.bench.counted.emit()
+    app.key(key, CONTROL | SHIFT)
+    app.bench.tick()
+
+
+def open_mean(app, **settings):
+    data = (Text("data", "list(N = 2, y = c(1, 3))"),)
+    window = app.open(Project(Source(model=MEAN, data=data)), **{"draws": 500, **settings})
+    app.settle()
+    return window.desk
+
+
+def starts(app, name):
+    return [start[name] for start in app.runner.run.settings.starts.values()]
+
+
+@pytest.mark.parametrize("size", [(1024, 740), (1680, 1000)])
+def test_from_a_pasted_document_to_a_report(app, size):
+    window = app.open("normal-2d", size)
+    desk = window.desk
+    app.key(Qt.Key.Key_N, CONTROL | SHIFT)
+    paste(app, DOCUMENT)
+    assert (window.size().toTuple(), desk.model.box.width() > 420) == (size, True)
+
+    for _ in range(2):
+        message = desk.model.remarks.problem.text()
+        app.click(desk.model.remarks.go)
+        if "dnrom" in message:
+            assert message.startswith("Line 14:")
+            assert "dnorm" in message
+            for _ in "dnrom":
+                app.key(Qt.Key.Key_Delete)
+            app.qtbot.keyClicks(desk.model.box, "dnorm")
+        else:
+            assert desk.model.box.extraSelections()[0].cursor.selectedText() == "W"
+            assert "data" in message
+            go(app, Qt.Key.Key_D)
+            app.key(Qt.Key.Key_Home, CONTROL)
+            for _ in "list(":
+                app.key(Qt.Key.Key_Right)
+            app.qtbot.keyClicks(desk.data.box, "W = 5, ")
+        app.settle()
+        go(app, Qt.Key.Key_M)
+    assert "does not use these data: pH" in desk.model.remarks.notes.text()
+    assert starts(app, "beta") == [0, 5]
+    assert app.bench.scene.kept["beta"].mean() == pytest.approx(1.98, abs=0.005)  # least squares
+    assert "DIC" in window.summary.coverage.text()
+
+    app.key(Qt.Key.Key_4, CONTROL)
+    app.type(window.setup.extent.draws, "60", enter=True)
+    for _ in range(8):
+        app.settle()
+        offered = [button for card in (*window.verdict.cards, window.verdict) for button in card.fixes.buttons]
+        if app.bench.statistics.verdict.status == "no-problems-found":
+            break
+        app.click(next(button for button in offered if button.isVisible() and "more" in button.text()))
+    draws, before = app.runner.project.settings.draws, app.values
+    assert (draws > 60, app.bench.statistics.verdict.status) == (True, "no-problems-found")
+
+    path = app.export("seedlings.mcmcw", "save")
+    window = app.open("normal-2d", size)
+    app.drop(path)
+    app.settle()
+    assert "W = 5" in window.desk.data.box.text
+    assert window.docks["Model"].in_sight
+    app.press("more")
+    app.settle()
+    assert np.array_equal(app.values[..., : before.shape[-1]], before)
+    rows = [*csv.DictReader(app.export("draws.csv").read_text().splitlines())]
+    assert len(rows) == 2 * 2 * draws
+    assert {"beta", "sigma", "deviance"} <= rows[0].keys()
+    report = " ".join(ElementTree.parse(app.export("report.svg", "report")).getroot().itertext())
+    assert all(part in report for part in ("sigma", "DIC", "dgamma"))
+
+
+def test_a_document_pasted_over_a_density_shows_its_arrays_before_the_model_is_right(app):
+    desk = app.open("normal-2d").desk
+    app.key(Qt.Key.Key_2, CONTROL)
+    paste(app, DOCUMENT)
+    go(app, Qt.Key.Key_D)
+    cells = desk.data.viewer.cells
+    app.until(cells.rowCount)
+    assert [cells.index(1, column).data() for column in range(cells.columnCount())] == [
+        "5",
+        "7.1",
+        "8.9",
+        "11.2",
+        "12.9",
+    ]
+    assert (app.runner.error is not None, app.window.isWindowModified()) == (True, True)
+
+
+def test_hints_give_the_sd_of_a_precision(app):
+    desk = open_mean(app)
+    app.type(desk.model.box, "mu ~ dnorm(0, 100)")
+    app.key(Qt.Key.Key_Left)
+    assert "sd 0.1" in desk.model.hint.text()
+
+
+def test_edited_inits_are_used_and_impossible_ones_are_not_replaced(app):
+    desk = open_mean(app)
+    app.press("restart")
+    go(app, Qt.Key.Key_I)
+    paste(app, "list(mu = -7) list(mu = 8) list(mu = 9)")
+    assert starts(app, "mu") == [-7, 8, 9]
+    app.press("restart")
+    app.type(desk.inits.box, "list(mu = 1) list(mu = 2)")
+    app.settle()
+    assert starts(app, "mu") == [1, 2]
+    table = app.window.chains.table
+    assert (table.cell(2, START).data(Qt.ItemDataRole.UserRole + 1), table.isColumnHidden(ACCEPTED)) == (
+        "inits 2",
+        True,
+    )
+    app.type(desk.model.box, MEAN.replace("dnorm(0, 1.0E-6)", "dunif(1.5, 9)"))
+    app.settle()
+    assert "mu" in desk.inits.remarks.problem.text()
+
+
+def test_ticks_choose_the_monitors_and_outlive_a_renamed_node(app):
+    desk = open_mean(app)
+    go(app, Qt.Key.Key_O)
+    table = desk.nodes.table
+    app.until(table.rowCount)
+    assert [table.item(row, NODE).text() for row in range(table.rowCount())] == ["mu", "twice", "deviance"]
+    assert "normal" in table.item(0, UPDATE).text()
+    assert "mu: " + table.item(0, UPDATE).text() in app.window.step.hint.text()
+    cell = table.visualItemRect(desk.nodes.box("deviance"))
+    app.click(table.viewport(), cell.adjusted(0, 0, 20 - cell.width(), 0).center())
+    app.settle()
+    assert app.bench.draws.names == ("mu", "twice")
+    app.type(desk.nodes.parts, "y[9]", enter=True)
+    assert "y[1] to y[2]" in desk.nodes.problem.text()
+    app.type(desk.model.box, MEAN.replace("twice", "double"))
+    app.settle()
+    assert (app.runner.error, app.bench.draws.names) == (None, ("mu",))
+
+
+def test_large_data_are_excerpted_at_their_mistake_and_can_be_removed(app):
+    desk = open_mean(app, draws=50)
+    go(app, Qt.Key.Key_D)
+    app.type(desk.data.box, "list(N = 20000)")
+    rows = ["y[]", *["4.25"] * 20_000]
+    paste(app, "\n".join([*rows[:15_000], "4.2.5", *rows[15_001:]]))
+    assert ([*desk.data.texts], desk.data.box.faulty_line) == (["data", "data 2"], 15_001)
+    assert "4.2.5" in desk.data.box.text
+    assert len(desk.data.box.text) < 1000
+    app.click(desk.data.remove)
+    app.click(desk.data.put_back)
+    assert len(desk.data.texts) == 2
+    app.click(desk.data.remove)
+    (app.folder / "y.txt").write_text("\n".join(rows))
+    app.click(desk.data.add_file)
+    app.choose_file("y.txt")
+    app.settle()
+    assert app.bench.scene.kept["mu"].mean() == pytest.approx(4.25, abs=0.003)
+
+
+def test_a_slow_set_up_is_shown_cancelled_and_superseded(app, monkeypatch):
+    desk, understand = open_mean(app), building._understand
+
+    def endless(source):
+        while "slow" in source.model:
+            source.target()
+        return understand(source)
+
+    monkeypatch.setattr(building, "_understand", endless)
+    app.key(Qt.Key.Key_End, CONTROL)
+    desk.model.box.insertPlainText("# slow\n")
+    app.until(lambda: app.status.startswith("Setting up the model"))
+    app.click(app.window.status.cancel)
+    assert "cancelled" in app.status
+    app.press("restart")
+    app.until(lambda: app.status.startswith("Setting up the model"))
+    run = app.runner.run
+    desk.model.box.undo()
+    app.settle()
+    assert (app.runner.error, app.runner.run is run) == (None, False)

@@ -1,0 +1,1 @@
+"""The docks of a BUGS model: its text, its data, its inits and its nodes."""
