@@ -10,13 +10,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from samplers.diagnostics.excursions import sorted_sample, wild_starts, wild_stretch
+from samplers.diagnostics.excursions import sorted_sample, starts_outside, wild_starts, wild_stretch
 from samplers.diagnostics.mixing import Centred
 from samplers.diagnostics.shifts import one_way, roughness, shifts
 from samplers.diagnostics.statistics import Outline, Statistics
 from samplers.draws import Floats
 
 _LEAST_SHIFT, _LEAST_GAP = 0.25, 0.15  # in normal scores, so roughly in sds
+_LONE_MARGIN = 2.5  # times the limit, for a change that the chains' average does not show
 
 
 class Drift(NamedTuple):
@@ -31,6 +32,12 @@ class Split(NamedTuple):
     groups: tuple[tuple[int, ...], ...]  # of chain indices, from low to high
     start: int = 0  # the row from which they were compared
     settled: bool = True  # False if the chains move too slowly to say more than that they are far apart
+
+
+class _Change(NamedTuple):
+    chains: tuple[int, ...]
+    variance: float  # of the noise
+    doubtful: bool  # a stationary chain that lingers in a sticky tail, at either end of the run, looks the same
 
 
 class _Noise(NamedTuple):
@@ -48,7 +55,7 @@ def follow(
     """The more `variables` are tested, the more each must show."""
     strictness = 21 + 2 * math.log(variables)
     tied = statistics.q50 in (statistics.q5, statistics.q95)  # mostly one value: short stretches are far from normal
-    drift = _drift(outline, strictness, tied)
+    drift = _drift(series, outline, strictness, tied)
     if not tied:
         drift = _with_wild_starts(drift, series, outline)
         if not drift and (wild := wild_stretch(series, statistics)):
@@ -76,21 +83,24 @@ def _noise(residuals: Floats, floor: float) -> _Noise:
     return _Noise(max(centred.within * time / shrinkage, floor), residuals.size * shrinkage**2 / (3 * time - 1))
 
 
-def _drift(outline: Outline, strictness: float, tied: bool) -> Drift | None:
+def _drift(series: Sequence[Floats], outline: Outline, strictness: float, tied: bool) -> Drift | None:
     if chains := one_way(outline.location):
         return Drift("trend", chains)
     for blocks in (outline.location, outline.spread):
-        if found := _changing(blocks, strictness, tied):
-            chains, variance = found
-            block = _settling(blocks[list(chains)], variance)
-            if block is not None:
-                return Drift("transient", chains, math.ceil(block * outline.draws / blocks.shape[1]))
-            return Drift("trend" if blocks is outline.location else "spread", chains)
+        if not (change := _changing(blocks, strictness, tied)):
+            continue
+        chains, count = change.chains, blocks.shape[1]
+        block = _settling(blocks[list(chains)], change.variance)
+        if change.doubtful and not (block and block < count / 7 and starts_outside(series, chains)):
+            return None
+        if block is not None:
+            return Drift("transient", chains, math.ceil(block * outline.draws / count))
+        return Drift("trend" if blocks is outline.location else "spread", chains)
     return None
 
 
-def _changing(blocks: Floats, strictness: float, tied: bool) -> tuple[tuple[int, ...], float] | None:
-    """The chains whose mean before some block differs from their mean after it, and the noise's variance."""
+def _changing(blocks: Floats, strictness: float, tied: bool) -> _Change | None:
+    """The chains whose mean before some block differs from their mean after it."""
     chains, count = blocks.shape
     scores, places, floor = shifts(blocks, _LEAST_SHIFT, count // 4 if tied else 1, count // (4 if tied else 16))
     top = int(scores.argmax())
@@ -107,9 +117,10 @@ def _changing(blocks: Floats, strictness: float, tied: bool) -> tuple[tuple[int,
     if scores[top] < limit:
         return None
     if scores[:-1].max() < limit:  # only their average shows it
-        return tuple(range(chains)), variance
+        return _Change(tuple(range(chains)), variance, False)
     involved = scores[:-1] >= min(limit, max(12 * variance, scores[:-1].max() / 10))
-    return tuple(np.flatnonzero(involved).tolist()), variance
+    doubtful = scores[-1] < limit and scores[top] < _LONE_MARGIN * limit
+    return _Change(tuple(np.flatnonzero(involved).tolist()), variance, doubtful)
 
 
 def _shift_limit(residuals: Floats, floor: float, width: int, strictness: float) -> tuple[float, _Noise]:

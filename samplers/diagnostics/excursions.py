@@ -43,6 +43,13 @@ def wild_starts(series: Sequence[Floats]) -> list[Excursion]:
     return found
 
 
+def starts_outside(series: Sequence[Floats], chains: Sequence[int]) -> bool:
+    """Whether any of these chains begins beyond all that the later halves reach."""
+    late = [values[len(values) // 2 :] for values in series]
+    low, high = min(values.min() for values in late), max(values.max() for values in late)
+    return any(not low <= series[chain][0] <= high for chain in chains)
+
+
 def wild_stretch(series: Sequence[Floats], statistics: Statistics) -> Excursion | None:
     """One unbroken stretch, anywhere in the run, that inflates the sd and has no like elsewhere."""
     if not statistics.sd > (statistics.q95 - statistics.q5) / 2:

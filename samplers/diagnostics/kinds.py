@@ -76,7 +76,8 @@ KINDS = (
         {
             "found": Words(
                 "The chains missed a mode",
-                "Scouts found roughly {share:percent} of the mass around {values:coordinates}, where no chain has been.",
+                "Scouts found roughly {share:percent} of the mass around {values:coordinates}, "
+                "where no chain has been.",
                 "The estimates leave that mass out. Start a chain there to see it, and use tempering to weigh it.",
             )
         },

@@ -57,7 +57,9 @@ def _worded(kind: Kind, fault: Fault) -> Finding:
 
 def _fix(action: Action, amount: int | None, facts: Mapping[str, Any] = {}) -> Fix:
     chains, values = tuple(facts.get("restart", ())) if action == "restart-chains" else (), facts.get("values", {})
-    return Fix(action, fill(wording.LABELS[action], amount=amount, chains=chains, values=values), amount, chains, values)
+    return Fix(
+        action, fill(wording.LABELS[action], amount=amount, chains=chains, values=values), amount, chains, values
+    )
 
 
 def _burn_in(findings: tuple[Finding, ...]) -> int | None:

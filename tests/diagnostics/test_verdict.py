@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from samplers import sample
 from samplers.diagnostics import (
     Steadier,
     Summarizer,
@@ -223,3 +224,10 @@ def test_any_draws_can_be_summarized(lengths, damage, form):
     assert "converged" not in as_text(summary)
     assert len(rank_histograms(draws, "x").shares) == len(running_means(draws, "x")) == len(lengths)
     assert len({len(curve) for curve in evolution(draws, "x", 3)}) == 1
+
+
+def test_a_chain_that_lingers_in_a_tail_is_slow_but_one_that_starts_far_out_drifts():
+    runs = (sample(example="banana", seed=seed) for seed in range(60))
+    assert sum("drift" in kinds(run) for run in runs) <= 10  # about 4 are expected; without the margin, 17
+    start = np.outer([6, 0, 0, 0], np.exp(-TIME[:1000] / 30))
+    assert all(kinds(draws_of(ar(np.random.default_rng(seed), (4, 1000)) + start)) == ["drift"] for seed in range(10))
