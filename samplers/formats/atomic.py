@@ -1,14 +1,18 @@
 """Replace a file in one step, so that a failure, a cancel or a crash leaves the old one whole."""
 
+import glob
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from samplers.errors import InputError
+
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 @contextmanager
@@ -28,7 +32,12 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _draft_of(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    stem = f".{target.name[:40]}"
+    draft = target.with_name(f"{stem}.{secrets.token_hex(4)}.part")
+    with suppress(OSError):  # a process that was killed leaves its draft, which is hidden and may be large
+        for old in target.parent.glob(f"{glob.escape(stem)}.{'[0-9a-f]' * 8}.part"):
+            if time.time() - old.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                old.unlink()
     if target.exists():
         target.open("ab").close()  # a rename alone would replace a write-protected file
     try:

@@ -10,7 +10,7 @@ from samplers.formats import coda, netcdf
 from samplers.formats.lines import TextFile
 from samplers.formats.part import Part
 from samplers.formats.progress import Progress
-from samplers.formats.text import reading
+from samplers.formats.text import reading, refusals_worded
 
 BINARY = {netcdf.SIGNATURE: netcdf.read}
 _REFUSED = {
@@ -59,10 +59,11 @@ class Source:
 
 def sources_of(paths: list[Path], following: bool) -> list[Source]:
     for path in paths:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Open the chain files in it.")
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is a pipe or a device. Save the draws in a file, and open that.")
+        with refusals_worded(path):
+            if path.is_dir():
+                raise InputError(f"{path} is a folder. Open the chain files in it.")
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is a pipe or a device. Save the draws in a file, and open that.")
     return [
         Source(path, following, partial(coda.read, path, index, following) if index else None, index or path)
         for path, index in coda.with_indexes(paths)

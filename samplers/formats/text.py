@@ -24,10 +24,16 @@ def read_text(path: str | Path, limit: int = TEXT_LIMIT) -> str:
 
 @contextmanager
 def reading(path: str | Path) -> Iterator[BinaryIO]:
-    """The open file. What the system refuses becomes a message."""
+    """The open file."""
+    with refusals_worded(path), Path(path).open("rb") as file:
+        yield file
+
+
+@contextmanager
+def refusals_worded(path: str | Path) -> Iterator[None]:
+    """What the system refuses becomes a message. Even `Path.exists` fails in a folder that may not be entered."""
     try:
-        with Path(path).open("rb") as file:
-            yield file
+        yield
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 

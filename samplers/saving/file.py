@@ -15,7 +15,7 @@ from samplers.formats.checking import Table, checked, parse_toml
 from samplers.formats.limits import require_room
 from samplers.formats.progress import Progress, stretch
 from samplers.formats.projects import MEMBER, PLAIN_SUFFIX, SUFFIX
-from samplers.formats.text import read_text, reading
+from samplers.formats.text import read_text, reading, refusals_worded
 from samplers.kernel import read_number
 from samplers.methods import AUTO, METHODS
 from samplers.project import FORMAT, Project, Tables, as_tables
@@ -51,8 +51,9 @@ def save(work: Work, path: str | Path, progress: Progress | None = None) -> None
 def load(path: str | Path, progress: Progress | None = None) -> Work:
     """No code is run: a Python target is only named. `progress` may raise, to cancel."""
     path = Path(path)
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not an ordinary file.")
+    with refusals_worded(path):
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file.")
     with reading(path) as file:
         try:
             if file.read(2) != b"PK" and path.suffix.lower() != SUFFIX:

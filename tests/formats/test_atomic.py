@@ -38,3 +38,14 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(saved):
     with replacing(link) as file:
         file.write(b"new")
     assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)
+
+
+def test_drafts_that_a_killed_process_left_long_ago_are_removed(tmp_path):
+    old, recent, other = (tmp_path / name for name in (".a[1].0123abcd.part", ".a[1].4567abcd.part", ".a[1].mine.part"))
+    for file in (old, recent, other):
+        file.touch()
+    for file in (old, other):
+        os.utime(file, (0, 0))
+    with replacing(tmp_path / "a[1]") as file:
+        file.write(b"new")
+    assert set(tmp_path.iterdir()) == {tmp_path / "a[1]", recent, other}

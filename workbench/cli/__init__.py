@@ -1,7 +1,9 @@
 """The command line. Each command imports what it needs when it runs, and only the window imports Qt."""
 
+import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -58,12 +60,30 @@ commands.add_command(diagnose)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no θ
     try:
-        status = commands.main(arguments, prog_name="mcmc-workbench", standalone_mode=False)
-    except (InputError, click.ClickException) as error:
+        with _interruptible():
+            status = commands.main(arguments, prog_name="mcmc-workbench", standalone_mode=False)
+    except (InputError, OSError, click.ClickException) as error:
         click.echo(f"Error: {error.format_message() if isinstance(error, click.ClickException) else error}", err=True)
         status = 2
     except click.Abort:
         click.echo("Stopped.", err=True)
         status = 1
     sys.exit(status or 0)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Ctrl-C is lost if it comes while LLVM calls back into Python, and the compiler then fails for no clear reason."""
+    lost, usual = [], sys.unraisablehook
+    sys.unraisablehook = lambda event: lost.append(event) if event.exc_type is KeyboardInterrupt else usual(event)
+    try:
+        yield
+    except Exception:
+        if lost:
+            raise click.Abort from None
+        raise
+    finally:
+        sys.unraisablehook = usual

@@ -120,6 +120,8 @@ def _require_writable(path: Path | None, option: str, suffixes: tuple[str, ...])
         return
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{option} needs a name that ends in {' or '.join(suffixes)}, not {path.name}.")
+    if os.access(path, os.F_OK) and not os.access(path, os.W_OK):
+        raise InputError(f"{path} cannot be saved: it is write-protected.")
     if not os.access(path.absolute().parent, os.W_OK):
         state = "cannot be written to" if path.absolute().parent.is_dir() else "does not exist"
         raise InputError(f"{path} cannot be saved: the folder {path.absolute().parent} {state}.")

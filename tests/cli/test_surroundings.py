@@ -1,0 +1,47 @@
+import ctypes
+import io
+import sys
+
+import pytest
+
+from samplers import compiling
+from samplers.errors import InputError
+from samplers.formats import read_chains
+from samplers.saving import load
+from workbench.cli import main
+
+
+def test_names_that_the_output_cannot_spell_are_escaped(tmp_path, monkeypatch):
+    (table := tmp_path / "é θ.csv").write_text("é,θ\n1,2\n3,4\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["diagnose", str(table)])
+    assert {b"\xe9", rb"\u03b8"} <= set(pipe.buffer.getvalue().split())
+
+
+@pytest.mark.parametrize("read", [read_chains, load])
+def test_a_path_that_cannot_even_be_looked_at_is_refused(read):
+    with pytest.raises(InputError, match="Cannot read"):
+        read("a" * 300)
+
+
+def test_ctrl_c_inside_the_compiler_stops_cleanly(cli, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def compiler():
+        ctypes.CFUNCTYPE(None)(interrupt)()
+        raise RuntimeError("no compiled object yet")
+
+    monkeypatch.setattr("samplers.project.examples", compiler)
+    assert cli("examples") == (1, "", "Stopped.\n")
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_only_a_terminal_is_told_of_compiling_and_only_once(cli, capsys, monkeypatch, terminal):
+    monkeypatch.setattr(compiling, "before_compiling", [])
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    cli("diagnose", "missing.csv")
+    for listener in compiling.before_compiling * 2:
+        listener()
+    assert capsys.readouterr().err.count("Compiling") == terminal
