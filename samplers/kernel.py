@@ -10,8 +10,9 @@ import numpy as np
 from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
 from samplers.steps import Step
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Tape
+from samplers.tape.nodes import Nodes
 from samplers.targets.target import Target
 
 Options = Mapping[str, Any]

@@ -16,11 +16,12 @@ from samplers.tape import arithmetic
 from samplers.tape.blankets import Blankets
 from samplers.tape.calling import helper, run
 from samplers.tape.flow import code_for, tape_for
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Cell, Operation, Tape
+from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.faults import start_fault
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import free, joined
+from samplers.targets.bugs.roles import free
 from samplers.targets.density import Evaluator
 from samplers.targets.expressions import expand, expand_arrays
 from samplers.targets.laws import Law

@@ -15,8 +15,8 @@ from samplers.kernel import Kernel
 from samplers.store import Store
 from samplers.tape.calling import run
 from samplers.tape.flow import Flow
-from samplers.tape.graph import Nodes
 from samplers.tape.machine import Tally, Tape, generator_address
+from samplers.tape.nodes import Nodes
 from samplers.targets.python import last_failure
 from samplers.targets.target import Start, Target
 

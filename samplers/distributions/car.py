@@ -6,7 +6,8 @@ from scipy import sparse
 from samplers.distributions.family import NOT_NEGATIVE, POSITIVE, REAL, Family, Spelling
 from samplers.errors import InputError
 from samplers.tape.arithmetic import logarithm, scaled_square
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import Nodes
 
 
 def log_density(graph: Graph, x: Nodes, adj: Nodes, weights: Nodes, num: Nodes, precision: Nodes) -> Nodes:

@@ -8,8 +8,8 @@ from typing import Literal
 
 from samplers.distributions.bounded import Operations
 from samplers.tape.calling import helper
-from samplers.tape.graph import Nodes
 from samplers.tape.machine import Operation
+from samplers.tape.nodes import Nodes
 
 TINY = 2.2250738585072014e-308
 

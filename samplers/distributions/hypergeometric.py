@@ -8,8 +8,9 @@ from numpy.random import Generator
 from samplers.distributions.family import POSITIVE, Family, Rule, Spelling
 from samplers.tape.arithmetic import log_add_exp, log_choose, log_ways, logarithm, multiply
 from samplers.tape.calling import helper
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation
+from samplers.tape.nodes import Nodes
 
 _COUNT = Rule("0", "1e7", "from 0 to 10 million")
 MAX_VALUES = 100_000  # every one of them is summed for the normalising constant

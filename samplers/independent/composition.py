@@ -9,7 +9,7 @@ from samplers.kernel import Kernel, Method, Options, needs_model
 from samplers.steps import MOST_LINES, Step, mark, point_text
 from samplers.tape.flow import Flow
 from samplers.tape.machine import Tape
-from samplers.targets.bugs.roles import joined
+from samplers.tape.nodes import joined
 from samplers.targets.target import Target
 
 _MOST_EXPLAINED = 20_000  # nodes; keeping a copy of a larger graph after every block would slow the run

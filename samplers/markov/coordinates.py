@@ -10,10 +10,10 @@ from samplers.distributions import normal
 from samplers.drawing import put
 from samplers.tape import arithmetic
 from samplers.tape.flow import Flow, ancestors, code_for
-from samplers.tape.graph import LINEAR, ONE, Graph, Nodes
+from samplers.tape.graph import ONE, Graph
 from samplers.tape.machine import Code
+from samplers.tape.nodes import LINEAR, Nodes, joined
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import joined
 from samplers.targets.expressions import expand
 from samplers.targets.log_scale import log_if_positive
 from samplers.targets.target import Target

@@ -9,10 +9,10 @@ from samplers.markov.metric import fit_metric
 from samplers.markov.tuning import Scales
 from samplers.tape.flow import Flow, code_for
 from samplers.tape.fusing import fuse
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.history import History
 from samplers.tape.machine import Table, Tape
-from samplers.targets.bugs.roles import joined
+from samplers.tape.nodes import Nodes, joined
 from samplers.targets.expressions import expand_arrays
 from samplers.targets.gradients import gradient
 

@@ -17,8 +17,9 @@ from samplers.markov.proposals import Proposal, RandomWalk, TypedProposal
 from samplers.markov.tuning import Scales, Shape, windows
 from samplers.steps import Canvas, Step
 from samplers.tape.calling import run
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Cell, Code, Ints, Operation, Record, Table, Tally, Tape, Values, Vector
+from samplers.tape.nodes import Nodes
 from samplers.targets.density import Watcher
 from samplers.targets.target import Target
 

@@ -16,8 +16,9 @@ from samplers.markov.pictures import law_marks, reach_marks
 from samplers.markov.tuning import DENSE, Shape
 from samplers.steps import Canvas, Mark
 from samplers.tape.flow import code_for
-from samplers.tape.graph import ZERO, Graph, Nodes
+from samplers.tape.graph import ZERO, Graph
 from samplers.tape.machine import Ints, Matrix, Operation, Table, Tape, Values, Vector
+from samplers.tape.nodes import Nodes
 from samplers.targets.formulas import FormulaScope, flat, label
 from samplers.targets.laws import Law
 from samplers.targets.target import Target

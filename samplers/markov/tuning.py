@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from samplers.draws import Floats
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Cell, Code, Matrix, Operation, Record, Vector
+from samplers.tape.nodes import Nodes
 
 DENSE = 100  # the most variables whose correlations are learnt
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from samplers.tape import arrays, special
 from samplers.tape.calling import helper
-from samplers.tape.graph import ONE, ZERO, Graph, Mask, Nodes, linear
+from samplers.tape.graph import ONE, ZERO, Graph, linear
 from samplers.tape.machine import Operation, costing
+from samplers.tape.nodes import Mask, Nodes
 
 _TOLERANCE = 16 * np.finfo(np.float64).eps
 _COSTS = {"fabs": 0, "floor": 0, "trunc": 0, "sqrt": 3}
@@ -262,6 +263,13 @@ def logarithm(graph: Graph, x: Nodes, depth: int = 4) -> Nodes:
         (graph.made_by(x, arrays.pick) & (depth > 0), of_pick),
         (True, lambda x: graph.apply(log, x)),
     )
+
+
+def add_logs(graph: Graph, a: Nodes, b: Nodes) -> Nodes:
+    """log(exp(a) + exp(b))"""
+    a, b = np.broadcast_arrays(a, b)
+    nothing = [(_is(graph, a, -np.inf), lambda a, b: b), (_is(graph, b, -np.inf), lambda a, b: a)]
+    return by_case([a, b], *nothing, (True, lambda a, b: graph.apply(log_add, a, b)))
 
 
 def soften(graph: Graph, x: Nodes) -> Nodes:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.tape.arithmetic import times
-from samplers.tape.graph import LINEAR, ONE, ZERO, Graph, Nodes
+from samplers.tape.graph import ONE, ZERO, Graph
+from samplers.tape.nodes import LINEAR, Nodes
 
 SEED = -1
 

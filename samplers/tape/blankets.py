@@ -7,9 +7,11 @@ import numpy as np
 from samplers.compiling import compiled
 from samplers.draws import Floats
 from samplers.errors import InputError
+from samplers.tape.encoding import encode_tapes
 from samplers.tape.flow import Flow
-from samplers.tape.graph import LINEAR, Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Reference
+from samplers.tape.nodes import LINEAR, Nodes
 
 MAX_BLANKETS = 30_000_000  # nodes in all the tapes together
 
@@ -78,4 +80,4 @@ class Blankets:
         last = [sums, finish(sums)] if finish else [sums]
         owners, nodes = np.concatenate([owners, *[rows] * len(last)]), np.concatenate([nodes, *last])
         order = np.argsort(owners, kind="stable")
-        return self.graph.tapes(nodes[order], owners[order])
+        return encode_tapes(self.graph, nodes[order], owners[order])

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from samplers.cancelling import checkpoint
 from samplers.compiling import compiled
-from samplers.tape.graph import CONSTANT, VARIABLE, Graph, Mask, Nodes
+from samplers.tape.encoding import encode
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Code, Tape
+from samplers.tape.nodes import CONSTANT, VARIABLE, Mask, Nodes, distinct
 
 Links = tuple[Nodes, Nodes, Nodes]  # node n leads to links[2][links[0][n]:][:links[1][n]]
 
@@ -43,12 +45,6 @@ def _levels(level: Nodes, waiting: Nodes, ready: Nodes, end: int, start: Nodes, 
                 ready[end] = user
                 end += 1
         at += 1
-
-
-def distinct(nodes: Any) -> Nodes:
-    """Sorted. On a million nodes `np.unique`, which hashes, takes ten times as long."""
-    ordered = np.sort(np.asarray(nodes, np.int32), axis=None)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
 
 
 def reach(seeds: Any, links: Links, within: Mask) -> Nodes:
@@ -108,7 +104,7 @@ class Flow:
         return nodes[np.lexsort((nodes, self.graph.kind[nodes], self.levels[nodes]))]
 
     def code(self, nodes: Nodes | None = None) -> Code:
-        return self.graph.code(self.ordered(self.nodes if nodes is None else nodes))
+        return encode(self.graph, self.ordered(self.nodes if nodes is None else nodes))
 
     def settle(self) -> None:
         """Work out whatever depends on constants alone, as some nodes turn out to once all are defined."""

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from samplers.tape import arithmetic, arrays
-from samplers.tape.flow import Links, ancestors, distinct, reach
-from samplers.tape.graph import LINEAR, ONE, Graph, Mask, Nodes, linear
+from samplers.tape.flow import Links, ancestors, reach
+from samplers.tape.graph import ONE, Graph, linear
+from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct
 
 _SHORT = 3  # a sum of this many terms is cheaper to repeat in each of its users than to work out apart
 _MOST_TERMS = 30_000_000

@@ -13,17 +13,13 @@ from numpy.typing import NDArray
 from samplers.cancelling import checkpoint
 from samplers.draws import Floats
 from samplers.errors import InputError
-from samplers.tape.machine import Code, Operation, Record, Reference, Tally, Tape, Terms, Values, Words, address_words
-
-Nodes = NDArray[np.int32]
-Mask = NDArray[np.bool_]
+from samplers.tape.encoding import encode
+from samplers.tape.machine import Operation, Record, Tally, Tape, Terms, Values
+from samplers.tape.nodes import CONSTANT, LINEAR, PASSIVE, VARIABLE, Mask, Nodes, distinct_rows, runs
 
 MAX_NODES = 50_000_000
 MAX_INPUTS = 200_000_000
 
-# What a node is. Kinds from LINEAR on are operations. A PASSIVE node has inputs but no instruction: it is the head of
-# a block that its elements fill, or an element of a block that its head's operation fills.
-CONSTANT, VARIABLE, PASSIVE, LINEAR = range(4)
 ZERO, ONE = Tally.size(), Tally.size() + 1
 
 
@@ -38,22 +34,6 @@ def linear(terms: Terms, values: Values) -> float:
             if terms[k].weight * values[terms[k].slot] == -math.inf:
                 return -math.inf
     return total
-
-
-def runs(starts: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.int64]:
-    """The ranges of `counts[i]` numbers from `starts[i]`, end to end."""
-    ends = np.cumsum(counts)
-    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
-
-
-def distinct_rows(table: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each distinct row first occurs, in order, and which of those each row equals."""
-    if len(table) < 2 or not table.size:
-        return np.arange(min(len(table), 1)), np.zeros(len(table), np.intp)
-    whole_rows = np.ascontiguousarray(table).view(f"S{table.shape[1] * table.itemsize}").ravel()
-    _, first, which = np.unique(whole_rows, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return first[order], np.argsort(order)[which]
 
 
 def _digest(array: NDArray[Any]) -> tuple[tuple[int, ...], bytes]:
@@ -196,7 +176,7 @@ class Graph:
         varying = np.repeat(nodes, self.count[nodes])[~self.is_constant(self.inputs[self.edges(nodes)])]
         ready = nodes[~np.isin(nodes, varying)] if len(varying) else nodes
         if len(ready):
-            Tape([self.code(ready)])(self.values)
+            Tape([encode(self, ready)])(self.values)
             self.kind[ready], self.count[ready] = CONSTANT, 0
 
     def _make(self, kind: int, table: Nodes, weights: Floats | None = None) -> Nodes:
@@ -277,10 +257,6 @@ class Graph:
         """Let every user of node n use `mapping[n]` instead."""
         self.inputs[: self._used] = mapping[self.inputs[: self._used]]
 
-    def work(self, nodes: Nodes) -> NDArray[np.int64]:
-        costs = np.array([0] * LINEAR + [operation.cost + 2 for operation in self.operations])
-        return np.asarray(costs[self.kind[nodes]] + self.count[nodes] * (self.kind[nodes] >= LINEAR))
-
     @contextmanager
     def redefining(self) -> Iterator[None]:
         """Afterwards the older nodes mean what they did before. The slots and tapes that were made meanwhile stay."""
@@ -289,42 +265,3 @@ class Graph:
         yield
         self.kind[:size], self.start[:size], self.count[:size] = saved
         self._made = made
-
-    def code(self, nodes: Nodes) -> Code:
-        """Instructions that work these nodes out in the given order."""
-        nodes = nodes[self.kind[nodes] >= LINEAR]
-        return Code(self._words(nodes, np.zeros(len(nodes), bool))[0], work=int(self.work(nodes).sum()))
-
-    def tapes(self, nodes: Nodes, owners: NDArray[Any]) -> Reference:
-        """A tape for each run of equal `owners`, as one operand with many rows. Each gives its last node."""
-        active = self.kind[nodes] >= LINEAR
-        nodes, firsts = nodes[active], np.diff(owners[active], prepend=-1) != 0
-        words, rows = self._words(nodes, firsts)
-        words, starts = np.append(words, np.zeros(2, np.int32)), rows[firsts] - 5
-        words[starts] = nodes[np.roll(firsts, -1)]
-        words[starts + 1] = np.add.reduceat(self.work(nodes) + 1, np.flatnonzero(firsts)) + 10
-        return Reference(address_words(words.ctypes.data + 4 * starts), words)
-
-    def _words(self, nodes: Nodes, firsts: Mask) -> tuple[Words, NDArray[np.int64]]:
-        """The words, and where each node's row is. Neighbours of one kind share an instruction.
-
-        Each of the `firsts` has four blank words before it, to end one tape and begin the next.
-        """
-        kinds, counts = self.kind[nodes], self.count[nodes]
-        sums, opens = kinds == LINEAR, firsts | (np.diff(kinds, prepend=-1) != 0)
-        widths = np.where(sums, 2 + 3 * counts, 1 + counts)
-        rows = np.cumsum(widths + 3 * opens + 4 * firsts) - widths
-        words = np.zeros(rows[-1] + widths[-1] if len(nodes) else 0, np.int32)
-
-        used, which = np.unique(kinds[opens], return_inverse=True)
-        addresses = address_words([self.operations[kind - LINEAR].address for kind in used])[which]
-        words[rows[opens] - 3], words[rows[opens] - 2] = addresses.T
-        words[rows[opens] - 1] = np.diff(np.flatnonzero(opens), append=len(nodes))
-        words[rows] = nodes
-        words[runs(rows[~sums] + 1, counts[~sums])] = self.inputs[self.edges(nodes[~sums])]
-
-        edges = self.edges(nodes[sums])
-        terms = np.column_stack([self.inputs[edges], self.weights[edges].view(np.int32).reshape(-1, 2)])
-        words[rows[sums] + 1] = counts[sums]
-        words[runs(rows[sums] + 2, 3 * counts[sums])] = terms.ravel()
-        return words, rows

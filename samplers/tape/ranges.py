@@ -7,7 +7,8 @@ import numpy as np
 from samplers.draws import Floats
 from samplers.tape import arithmetic, arrays
 from samplers.tape.flow import Flow
-from samplers.tape.graph import CONSTANT, LINEAR, PASSIVE, VARIABLE, Graph, Mask, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import CONSTANT, LINEAR, PASSIVE, VARIABLE, Mask, Nodes
 
 _DEEPEST = 60  # levels; nothing is assumed of nodes above
 _FIXED: dict[Any, tuple[float, float]] = {

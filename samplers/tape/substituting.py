@@ -4,7 +4,8 @@ import numpy as np
 
 from samplers.tape import arithmetic, arrays
 from samplers.tape.flow import Flow
-from samplers.tape.graph import LINEAR, Graph, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import LINEAR, Nodes
 
 
 def substituted(flow: Flow, nodes: Nodes, variables: Nodes, values: Nodes) -> Nodes:

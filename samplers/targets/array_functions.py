@@ -6,7 +6,8 @@ import numpy as np
 
 from samplers.errors import InputError
 from samplers.tape import arithmetic, arrays
-from samplers.tape.graph import MAX_NODES, ONE, Graph, Nodes, distinct_rows
+from samplers.tape.graph import MAX_NODES, ONE, Graph
+from samplers.tape.nodes import Nodes, distinct_rows
 from samplers.targets.functions import Function
 
 MAX_MATRIX = 1500  # rows; one inversion takes seconds, and cannot be cancelled
@@ -229,7 +230,7 @@ ARRAY_FUNCTIONS: dict[str, Function] = {
     "inverse": _whole("matrix", _inverse),
     "length": _whole("x", lambda graph, x: graph.constants([x[0].size])),
     "logdet": _whole("matrix", lambda graph, a: graph.apply(arrays.logdet, _square(graph, a))),
-    "log_sum_exp": _whole("x", _reducer(lambda graph, a, b: graph.apply(arithmetic.log_add, a, b), -np.inf)),
+    "log_sum_exp": _whole("x", _reducer(arithmetic.add_logs, -np.inf)),
     "max": _whole("a, b", _reducer(lambda graph, a, b: graph.apply(arithmetic.larger, a, b), -np.inf), repeats=True),
     "mean": _whole("x", "sum(x) / length(x)"),
     "min": _whole("a, b", _reducer(lambda graph, a, b: graph.apply(arithmetic.smaller, a, b), np.inf), repeats=True),

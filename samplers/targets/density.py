@@ -10,8 +10,9 @@ from samplers.compiling import compiled
 from samplers.draws import Floats
 from samplers.tape.calling import run
 from samplers.tape.flow import code_for, tape_for
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Code, Operation, Tally, Tape, Vector
+from samplers.tape.nodes import Nodes
 from samplers.targets.target import Target
 
 

@@ -18,8 +18,9 @@ from samplers.errors import InputError, Place, suggestion
 from samplers.language.parsing import BUILT_IN, parse_builtin
 from samplers.language.syntax import Call, Expression, Number, Product, Sum, Variable
 from samplers.tape import arithmetic
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation
+from samplers.tape.nodes import Nodes
 from samplers.targets.array_functions import ARRAY_FUNCTIONS
 from samplers.targets.functions import FUNCTIONS, INTERNAL, OPERATORS, Function
 

@@ -10,7 +10,8 @@ from samplers.distributions import DISTRIBUTIONS
 from samplers.errors import InputError, suggestion
 from samplers.language.syntax import Bounds, Call, Definition, Loop, Number, Statement, Stochastic, Variable
 from samplers.tape.arithmetic import exp
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import Nodes
 from samplers.targets.expressions import Scope, require_arguments
 from samplers.targets.laws import Law, find_distribution, law_for
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from samplers.tape import arithmetic
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation
+from samplers.tape.nodes import Nodes
 
 
 @dataclass(frozen=True)

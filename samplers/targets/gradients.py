@@ -6,8 +6,9 @@ from samplers.tape import arithmetic as ops
 from samplers.tape import arrays
 from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
 from samplers.tape.flow import Flow, ancestors
-from samplers.tape.graph import LINEAR, PASSIVE, Graph, Mask, Nodes
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation
+from samplers.tape.nodes import LINEAR, PASSIVE, Mask, Nodes
 from samplers.targets.expressions import expand
 from samplers.targets.log_scale import log_if_positive
 

@@ -14,8 +14,9 @@ from samplers.errors import InputError, suggestion
 from samplers.language.syntax import Bounds, Call
 from samplers.tape.arithmetic import by_case
 from samplers.tape.flow import code_for
-from samplers.tape.graph import ZERO, Graph, Nodes
+from samplers.tape.graph import ZERO, Graph
 from samplers.tape.machine import Operation, Tape
+from samplers.tape.nodes import Nodes
 from samplers.targets.expressions import Scope, expand_arrays, require_arguments
 from samplers.targets.functions import FUNCTIONS
 

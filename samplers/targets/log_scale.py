@@ -7,8 +7,9 @@ import numpy as np
 
 from samplers.language.syntax import Call, Definition, Expression, Number, Product, Sum, Variable
 from samplers.tape import arithmetic
-from samplers.tape.graph import ONE, Nodes
+from samplers.tape.graph import ONE
 from samplers.tape.machine import Operation
+from samplers.tape.nodes import Nodes
 from samplers.targets.expressions import expand
 from samplers.targets.formulas import DENSITY_FUNCTIONS, FormulaScope, label
 

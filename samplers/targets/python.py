@@ -17,8 +17,9 @@ from numba import types
 
 from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
-from samplers.tape.graph import PASSIVE, Graph
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation, Tally, Vector
+from samplers.tape.nodes import PASSIVE
 from samplers.targets.target import Target, describe
 
 LogDensity = Callable[[Floats], float]

@@ -9,7 +9,8 @@ import numpy as np
 from samplers.draws import Floats
 from samplers.errors import InputError, Place, suggestion
 from samplers.language.syntax import Definition, Number
-from samplers.tape.graph import Graph, Mask, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import Mask, Nodes
 from samplers.targets.bugs.model import Model
 from samplers.targets.laws import Law
 

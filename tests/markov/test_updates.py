@@ -14,7 +14,7 @@ from samplers.markov import coordinates
 from samplers.markov.updates import sweeps, trials
 from samplers.running.run import Run
 from samplers.running.settings import Settings
-from samplers.tape.graph import LINEAR
+from samplers.tape.nodes import LINEAR
 from samplers.targets.source import Source
 
 EFFECTS = """
@@ -26,6 +26,13 @@ LABELS = """
     for (i in 1:4) {
         z[i] ~ dbern(s); logit(p[i]) <- m[1] + i / 4; y[i, 1] ~ dbin(z[i] * p[i], 2)
         g[i] ~ dcat(w); y[i, 2] ~ dpois(exp(m[g[i]]))
+    }"""
+
+STATES = """
+    stay ~ dbeta(4, 2); arrive ~ dbeta(2, 4)
+    for (i in 1:2) {
+        z[i, 1] ~ dbern(arrive); z[i, 2] ~ dbern(stay * z[i, 1] + arrive * (1 - z[i, 1]))
+        for (t in 1:2) { y[i, t] ~ dbern(0.7 * z[i, t]) }
     }"""
 
 # name: (the updates that must be in use, the sweep to force, the model)
@@ -73,6 +80,8 @@ CASES = {
     ),
     "labels": ({"enumeration", "conjugate beta"}, sweeps.PLAIN, LABELS),
     "labels summed out": ({"enumeration", "NUTS block"}, sweeps.NUTS, LABELS),
+    "hidden states": ({"enumeration"}, sweeps.PLAIN, STATES),
+    "hidden states summed out": ({"enumeration", "Metropolis block"}, sweeps.FITTED, STATES),
     "rescaling": ({"rescaling"}, sweeps.RESCALED, EFFECTS),
     "nuts": ({"NUTS block"}, sweeps.NUTS, EFFECTS),
     "fitted": (

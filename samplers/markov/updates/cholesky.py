@@ -8,8 +8,9 @@ from numpy.random import Generator
 from scipy import sparse
 
 from samplers.compiling import compiled
-from samplers.tape.graph import ZERO, Graph, Nodes
+from samplers.tape.graph import ZERO, Graph
 from samplers.tape.machine import Code, Ints, Operation, Table, Values, Vector
+from samplers.tape.nodes import Nodes
 
 
 @compiled

@@ -10,10 +10,11 @@ from samplers.distributions import beta, dirichlet, gamma, uniform, wishart
 from samplers.distributions.family import Family
 from samplers.markov.updates.statistics import LOG, LOG_COMPLEMENT, PLAIN, Statistics
 from samplers.markov.updates.update import Joint, Update
-from samplers.tape.graph import ONE, ZERO, Nodes
+from samplers.tape.graph import ONE, ZERO
 from samplers.tape.machine import Cell, Operation, Tally
+from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import free, is_pinned, joined
+from samplers.targets.bugs.roles import free, is_pinned
 from samplers.targets.laws import Law
 
 # prior: (the conditional's family, its name, the ways in which a member may enter the density)

@@ -10,10 +10,10 @@ from samplers.markov.updates.gaussian import GaussianUpdate
 from samplers.markov.updates.labels import draw_from_logs, label_updates
 from samplers.markov.updates.update import Joint, Update
 from samplers.tape.calling import run
+from samplers.tape.encoding import encode, work_of
 from samplers.tape.flow import code_for
-from samplers.tape.graph import Nodes
 from samplers.tape.machine import Cell, Operation, Tape, Vector
-from samplers.targets.bugs.roles import joined
+from samplers.tape.nodes import Nodes, joined
 
 _MOST_VALUES = 30  # of a count; a category's values have no order for slicing to use, so all are tried
 _MOST_COLLAPSED_WORK = 2_000_000
@@ -65,12 +65,14 @@ def _collapsed(joint: Joint, x: Nodes, block: GaussianUpdate, low: int, size: in
     theirs = joint.depending_on(block.moves)[joint.terms]
     if (
         not (mine & theirs).any()
-        or size * (graph.work(joint.flow.nodes).sum() + solver.factorise.work) > _MOST_COLLAPSED_WORK
+        or size * (work_of(graph, joint.flow.nodes).sum() + solver.factorise.work) > _MOST_COLLAPSED_WORK
     ):
         return None
     terms = joined([joint.terms[mine], [solver.log_integral]])
     total = graph.totals([len(terms)], terms, np.append(joint.weights[mine], 1))
-    density = Tape([code_for(graph, joined([block.needs, terms])), solver.factorise, graph.code(total)], int(total[0]))
+    density = Tape(
+        [code_for(graph, joined([block.needs, terms])), solver.factorise, encode(graph, total)], int(total[0])
+    )
     code = [enumerate_values(x, density, low, size, weights), solver.draw]
     why = "each of its few values is weighed with the normal block integrated out, which is then drawn to match"
     return Update("collapsed enumeration", why, joined([x, block.moves]), code)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from samplers.markov.updates import cholesky
 from samplers.markov.updates.quadratic import TooDense, is_quadratic, quadratic_in
 from samplers.markov.updates.update import Joint, Update
-from samplers.tape.graph import Nodes
-from samplers.targets.bugs.roles import free, joined
+from samplers.tape.nodes import Nodes, joined
+from samplers.targets.bugs.roles import free
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

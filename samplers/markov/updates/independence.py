@@ -18,7 +18,7 @@ from samplers.tape.flow import code_for
 from samplers.tape.fusing import fuse
 from samplers.tape.graph import Graph
 from samplers.tape.machine import Matrix, Record, Tape, Vector, costing
-from samplers.targets.bugs.roles import joined
+from samplers.tape.nodes import joined
 
 MOST_UNKNOWNS = 60
 

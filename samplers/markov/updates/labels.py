@@ -1,27 +1,32 @@
-"""Discrete unknowns that share no term, such as a mixture's labels or the sites of an occupancy model.
+"""Discrete unknowns in small, separate groups: a mixture's labels, or the hidden states of each animal or site.
 
-Their terms are spelt out for each value. That draws them all in one pass, and lets block updates sum them out, which
-ends the slow shuffle between the labels and the parameters that they hold in place.
+A group's terms are spelt out for each of its joint states. That draws all the groups in one pass, and lets block
+updates sum them out, which ends the slow shuffle between the states and the parameters that they hold in place.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from samplers.distributions.categorical import draw_index
 from samplers.markov.updates.update import Joint, Update
 from samplers.tape.calling import helper
-from samplers.tape.graph import LINEAR, VARIABLE, ZERO, Nodes
-from samplers.tape.machine import Cell, Vector, costing
+from samplers.tape.graph import ZERO
+from samplers.tape.machine import Ints, Operation, Table, Values, Vector
+from samplers.tape.nodes import LINEAR, VARIABLE, Nodes, distinct, distinct_rows, joined
 from samplers.tape.substituting import substituted
-from samplers.targets.bugs.roles import joined
 from samplers.targets.expressions import expand_arrays
 
-_FEWEST = 4  # with fewer, tapes of their own do as well
-_MOST_NODES = 3_000_000  # in all the copies of a group
+_FEWEST = 4  # unknowns; with fewer, tapes of their own do as well
+_MOST_STATES = 128  # of one group
+_MOST_COPIES = 300  # over all kinds of group; each takes a few milliseconds to make
+_MOST_NODES = 3_000_000  # in all the copies of one kind of group
 
 
 @helper
@@ -35,53 +40,75 @@ def draw_from_logs(generator: Generator, logs: Vector, weights: Vector, count: i
     return draw_index(generator, weights, count) if top > -math.inf else -1
 
 
-@costing(50)
-def draw_label(x: Cell, low: int, logs: Vector, weights: Vector, generator: Generator) -> None:
-    k = draw_from_logs(generator, logs, weights, len(logs))
-    if k >= 0:
-        x.value = low + k
+@Operation
+def draw_state(x: Ints, states: Ints, tables: Ints, logs: Vector, values: Values, generator: Generator) -> None:
+    """`x` has a row for each group and `states` one for each state. `tables` are the groups' blocks of log weights."""
+    width = len(states) // len(logs)
+    for group in range(len(tables)):
+        for k in range(len(logs)):
+            logs[k] = values[tables[group] + 2 + k]
+        state = draw_from_logs(generator, logs, logs, len(logs))
+        for k in range(width if state >= 0 else 0):
+            values[x[group * width + k]] = states[state * width + k]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LabelUpdate(Update):
     covers: Nodes  # the nodes that depend on the labels
-    logs: Nodes  # the log weight of each value, shaped (labels, values)
+    logs: Nodes  # the log weight of each state, shaped (groups, states)
 
 
 def label_updates(joint: Joint, x: Nodes, low: np.ndarray, sizes: np.ndarray) -> Iterator[LabelUpdate]:
-    """For those of x, which take `sizes` values from `low`, that stand apart."""
-    graph, (owners, nodes) = joint.graph, joint.blankets.members(x)
+    """For those of x, which take `sizes` values from `low`, whose groups are small enough."""
+    graph, (owners, nodes), copies = joint.graph, joint.blankets.members(x), 0
+    links = sparse.csr_array((np.ones(len(nodes)), (owners, len(x) + nodes)), (len(x) + len(joint.flow.live),) * 2)
+    label = connected_components(links, directed=False)[1]
+    nodes = distinct(nodes)
+    group_of, order = label[len(x) + nodes], np.argsort(label[: len(x)], kind="stable")
     in_block = (graph.kind[nodes] != VARIABLE) & (graph.kind[nodes] < LINEAR)
-    apart = np.bincount(owners, in_block | (np.bincount(nodes)[nodes] > 1), len(x)) == 0
-    for first, size in np.unique(np.column_stack([low, sizes])[apart], axis=0):
-        chosen = apart & (low == first) & (sizes == size)
-        mine = chosen[owners]
-        if chosen.sum() >= _FEWEST and size > 1 and size * mine.sum() <= _MOST_NODES:
-            rows = (np.cumsum(chosen) - 1)[owners[mine]]
-            logs = [_log_weights(joint, x[chosen], value, rows, nodes[mine]) for value in range(first, first + size)]
-            yield _update(joint, x[chosen], first, nodes[mine], np.column_stack(logs))
+    widths, states = (np.bincount(label[: len(x)], each)[label[order]] for each in (None, np.log(sizes)))
+    usable = (states < math.log(_MOST_STATES + 0.5)) & ~np.isin(label[order], group_of[in_block])
+
+    for width in np.unique(widths[usable]):
+        members = order[usable & (widths == width)].reshape(-1, width)
+        first, kind_of = distinct_rows(np.hstack([low[members], sizes[members]]))
+        for kind, example in enumerate(members[first]):
+            rows, ranges = members[kind_of == kind], map(range, low[example], low[example] + sizes[example])
+            grid, mine = np.array([*product(*ranges)]), np.isin(group_of, label[rows[:, 0]])
+            affordable = len(grid) * mine.sum() <= _MOST_NODES and copies + len(grid) <= _MOST_COPIES
+            if rows.size >= _FEWEST and len(grid) > 1 and affordable:
+                copies += len(grid)
+                owner = np.searchsorted(label[rows[:, 0]], group_of[mine])
+                yield _update(joint, x[rows], grid, owner, nodes[mine])
 
 
-def _log_weights(joint: Joint, x: Nodes, value: int, owners: Nodes, nodes: Nodes) -> Nodes:
+def _update(joint: Joint, x: Nodes, grid: np.ndarray, owners: np.ndarray, nodes: Nodes) -> LabelUpdate:
+    graph, order = joint.graph, np.argsort(owners, kind="stable")
+    logs = np.column_stack([_log_weights(joint, x, state, owners[order], nodes[order]) for state in grid])
+    possible = ~(graph.is_constant(logs) & (graph.values[logs] == -np.inf))
+    undecided, used = possible.sum(axis=1) > 1, possible.any(axis=0)  # a valid start has the others right
+    tables, code = np.zeros(0, np.int32), []
+    if undecided.any():
+        tables, work = graph.pack(logs[undecided][:, used]), graph.block(np.zeros(used.sum()))
+        draw = draw_state(Table(x[undecided]), Table(grid[used]), Table(tables), work)
+        code = [replace(draw, work=int(len(tables) * (30 + 4 * used.sum()) + 10 * possible[undecided].sum()))]
+    why = "it takes only a few values, so each is weighed" + f", for {x.shape[1]} linked unknowns at once" * (
+        x.shape[1] > 1
+    )
+    return LabelUpdate("enumeration", why, x.ravel(), code, tables, sums=logs.ravel(), covers=nodes, logs=logs)
+
+
+def _log_weights(joint: Joint, x: Nodes, state: np.ndarray, owners: np.ndarray, nodes: Nodes) -> Nodes:
     graph, weights = joint.graph, joint.blankets.weights
-    twin = substituted(joint.flow, nodes, x, graph.constants(value))
+    twin = substituted(joint.flow, nodes, x, graph.constants(state))
     owners, terms = owners[weights[nodes] != 0], nodes[weights[nodes] != 0]
-    counts, logs = np.bincount(owners, minlength=len(x)), np.full(len(x), ZERO, np.int32)
-    for count in np.unique(counts[counts > 0]):  # as tables, so that members with the same data share their nodes
+    impossible = graph.is_constant(twin[terms]) & ~(weights[terms] * graph.values[twin[terms]] > -np.inf)
+    counts = np.where(np.bincount(owners, impossible, len(x)) > 0, -1, np.bincount(owners, minlength=len(x)))
+    logs = np.where(counts < 0, graph.constants(-np.inf), ZERO).astype(np.int32)
+    for count in np.unique(counts[counts > 0]):  # as tables, so that groups with the same data share their nodes
         table = terms[counts[owners] == count].reshape(-1, count)
         logs[counts == count] = graph.total(twin[table], weights[table])
-    impossible = graph.is_constant(twin[terms]) & ~(weights[terms] * graph.values[twin[terms]] > -np.inf)
-    return np.where(np.bincount(owners, impossible, len(x)) > 0, graph.constants(-np.inf), logs)
-
-
-def _update(joint: Joint, x: Nodes, first: int, covers: Nodes, logs: Nodes) -> LabelUpdate:
-    graph = joint.graph
-    possible = ~(graph.is_constant(logs) & (graph.values[logs] == -np.inf))
-    open_ = possible.sum(axis=1) > 1  # the data fix the others, and a valid start has them right
-    tables = graph.pack(logs[open_]) if open_.any() else logs[:0, 0]
-    code = draw_label(x[open_], first, tables, graph.block(np.zeros(logs.shape[1])))
-    why = "it takes only a few values, so each is weighed"
-    return LabelUpdate("enumeration", why, x, [code], tables, sums=logs.ravel(), covers=covers, logs=logs)
+    return logs
 
 
 def summed_out(joint: Joint, updates: Sequence[LabelUpdate]) -> int:

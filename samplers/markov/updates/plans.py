@@ -12,9 +12,9 @@ from samplers.markov.hamiltonian import Flight
 from samplers.markov.updates.sweeps import NUTS, Sweeps
 from samplers.markov.updates.trials import SHORTEST, Trials
 from samplers.markov.updates.update import Update
-from samplers.tape.graph import Nodes
 from samplers.tape.machine import Tape
-from samplers.targets.bugs.roles import free, joined
+from samplers.tape.nodes import Nodes, joined
+from samplers.targets.bugs.roles import free
 from samplers.targets.target import Target
 
 _MOST_WATCHED = 60
@@ -32,7 +32,7 @@ def model_kernel(target: Target, burn_in: int, only_nuts: float | None = None) -
     def updates(values: Floats) -> list[tuple[str, str, str]]:
         plan = sweeps.plans[trials.plan(values)]
         if flights and trials.plan(values) == NUTS and (count := Flight.at(values, flights.flight).divergences):
-            plan = [replace(plan[0], why=f"{plan[0].why} ({count:,.0f} divergences, burn-in included)"), *plan[1:]]
+            plan = [replace(plan[0], why=f"{plan[0].why} (divergences so far: {count:,.0f})"), *plan[1:]]
         return _described(target, plan)
 
     # With the plain sweep to relieve it, the answer does not rest on NUTS alone, and a divergence is no finding.

@@ -11,8 +11,8 @@ from scipy import sparse
 from samplers.markov.updates.update import Joint
 from samplers.tape import arithmetic, arrays
 from samplers.tape.backwards import Edges, edges, join
-from samplers.tape.graph import LINEAR, ONE, PASSIVE, VARIABLE, ZERO, Graph, Mask, Nodes, runs
-from samplers.targets.bugs.roles import joined
+from samplers.tape.graph import ONE, ZERO, Graph
+from samplers.tape.nodes import LINEAR, PASSIVE, VARIABLE, Mask, Nodes, joined, runs
 from samplers.targets.gradients import picked_edges
 
 _MOST_PAIRS = 30_000_000

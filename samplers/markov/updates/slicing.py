@@ -11,9 +11,9 @@ from samplers.markov.updates.update import Joint, Update
 from samplers.tape.blankets import Blankets
 from samplers.tape.flow import ancestors, code_for
 from samplers.tape.fusing import fuse
-from samplers.tape.graph import Nodes
+from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import free, joined
+from samplers.targets.bugs.roles import free
 
 _MOST_SCALES = 20
 

@@ -12,8 +12,8 @@ import numpy as np
 from samplers.markov.updates.update import Joint
 from samplers.tape import arithmetic, arrays
 from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
-from samplers.tape.graph import LINEAR, ONE, VARIABLE, Nodes
-from samplers.targets.bugs.roles import joined
+from samplers.tape.graph import ONE
+from samplers.tape.nodes import LINEAR, VARIABLE, Nodes, joined
 from samplers.targets.gradients import picked_edges
 
 PLAIN, LOG, LOG_COMPLEMENT, _LOG_SUCCESSOR = range(4)

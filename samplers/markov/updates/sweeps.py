@@ -15,9 +15,9 @@ from samplers.markov.updates.update import Joint, Update, sweep_code
 from samplers.tape.calling import run
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
-from samplers.tape.graph import Nodes
 from samplers.tape.machine import Operation, Tally, Tape
-from samplers.targets.bugs.roles import free, joined
+from samplers.tape.nodes import Nodes, joined
+from samplers.targets.bugs.roles import free
 from samplers.targets.gradients import rough
 from samplers.targets.target import Target
 

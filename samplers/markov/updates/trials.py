@@ -12,10 +12,9 @@ from samplers.draws import Floats
 from samplers.kernel import Phase
 from samplers.markov.updates.sweeps import FITTED, NUTS, PLAIN, RESCALED, Sweeps
 from samplers.tape.calling import run
-from samplers.tape.graph import Nodes
 from samplers.tape.history import History
 from samplers.tape.machine import Code, Operation, Record, Tally, Tape
-from samplers.targets.bugs.roles import joined
+from samplers.tape.nodes import Nodes, joined
 
 SHORTEST = 300  # the least burn-in in which sweeps can be compared
 _LONGEST = 3000

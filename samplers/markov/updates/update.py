@@ -11,10 +11,11 @@ from samplers.errors import InputError
 from samplers.markov.coordinates import box_of, terms_of
 from samplers.markov.tuning import Scales
 from samplers.tape.blankets import Blankets
-from samplers.tape.flow import Flow, ancestors, distinct
-from samplers.tape.graph import LINEAR, Graph, Mask, Nodes, runs
+from samplers.tape.flow import Flow, ancestors
+from samplers.tape.graph import Graph
 from samplers.tape.machine import Code, Reference
-from samplers.targets.bugs.roles import free, joined
+from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct, joined, runs
+from samplers.targets.bugs.roles import free
 from samplers.targets.target import Target
 
 _BRANCHES = 8

@@ -13,12 +13,13 @@ from samplers.language.parsing import parse_model
 from samplers.language.syntax import ModelText
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
-from samplers.tape.graph import Graph, Mask, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import Mask, Nodes, joined
 from samplers.tape.ranges import Ranges, drop_guards
 from samplers.targets.bugs.faults import require_indices_fit, require_no_cycle, require_possible
 from samplers.targets.bugs.model import UNDEFINED, Array, Model, Site, element_names, sized
 from samplers.targets.bugs.notes import notes_on
-from samplers.targets.bugs.roles import absorb_intervals, free, joined, pedigree, pin_zeros, sort_sites, top_level
+from samplers.targets.bugs.roles import absorb_intervals, free, pedigree, pin_zeros, sort_sites, top_level
 from samplers.targets.bugs.translation import Translation
 from samplers.targets.expressions import located
 from samplers.targets.target import Target, constants_in

@@ -8,11 +8,12 @@ from samplers.distributions import categorical, multinomial
 from samplers.draws import Floats
 from samplers.errors import InputError, Place
 from samplers.tape.flow import Flow, ancestors
-from samplers.tape.graph import Graph, Nodes
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Array, Model, Site, name_of
 from samplers.targets.bugs.relations import Relation
 from samplers.targets.bugs.remarks import SampledIndex
-from samplers.targets.bugs.roles import free, joined
+from samplers.targets.bugs.roles import free
 from samplers.targets.laws import Law, show
 
 _MOST_NAMED = 6

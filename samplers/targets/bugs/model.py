@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.errors import Place
-from samplers.tape.graph import Nodes
+from samplers.tape.nodes import Nodes
 from samplers.tape.ranges import Ranges
 from samplers.targets.laws import Law
 

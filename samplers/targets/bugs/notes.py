@@ -6,10 +6,10 @@ import numpy as np
 
 from samplers.language.data import Data
 from samplers.language.syntax import Call, Loop, Sum
+from samplers.tape.nodes import joined
 from samplers.targets.bugs.model import Array, Model, sized
 from samplers.targets.bugs.relations import Relation
 from samplers.targets.bugs.remarks import SampledIndex
-from samplers.targets.bugs.roles import joined
 from samplers.targets.bugs.translation import Translation
 
 

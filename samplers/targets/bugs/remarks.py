@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from samplers.language.syntax import Variable
-from samplers.tape.graph import Nodes
+from samplers.tape.nodes import Nodes
 
 
 @dataclass(frozen=True)

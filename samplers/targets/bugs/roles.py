@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from samplers.distributions import interval
 from samplers.tape.flow import Flow, ancestors
-from samplers.tape.graph import CONSTANT, VARIABLE, ZERO, Graph, Mask, Nodes, runs
+from samplers.tape.graph import ZERO, Graph
+from samplers.tape.nodes import CONSTANT, VARIABLE, Mask, Nodes, joined, runs
 from samplers.targets.bugs.model import Site
 from samplers.targets.expressions import expand, expand_arrays
-
-
-def joined(arrays: Iterable[Any]) -> Nodes:
-    return np.concatenate([[], *(np.ravel(each) for each in arrays)], dtype=np.int32, casting="unsafe")
 
 
 def free(site: Site) -> Mask:
@@ -46,7 +42,7 @@ def absorb_intervals(sites: Sequence[Site]) -> list[Site]:
     for site, subject in zip(intervals, subjects, strict=True):
         known = {"x": site.x, "cuts": site.law.typed["cuts"]}
         ends = [expand_arrays(graph, f"element(c(-1/0, cuts, 1/0), x + {k})", known) for k in (1, 2)]
-        absorbed = can_limit[subject] & ~np.isnan(graph.values[ends]).any(axis=0) & graph.is_constant(ends).all(axis=0)
+        absorbed = can_limit[subject] & ~np.isnan(graph.values[ends]).any(axis=0)
         limits[:, subject[absorbed]] = np.array(ends)[:, absorbed]
         kept += site.split(absorbed)[1]
     return [part for site in kept for part in _limited(site, limits)]

@@ -12,7 +12,8 @@ from samplers.distributions import DISTRIBUTIONS
 from samplers.errors import InputError
 from samplers.language.syntax import Call, Expression, Loop, Product, Variable
 from samplers.tape import arithmetic, arrays
-from samplers.tape.graph import Graph, Nodes, distinct_rows, runs
+from samplers.tape.graph import Graph
+from samplers.tape.nodes import Nodes, distinct_rows, runs
 from samplers.targets.array_functions import ARRAY_FUNCTIONS, Uneven, fixed_whole, require_even, require_room, span
 from samplers.targets.bugs.model import UNDEFINED, Array, sized
 from samplers.targets.bugs.remarks import Remarks, SampledIndex

@@ -11,7 +11,8 @@ from samplers.draws import Floats
 from samplers.errors import InputError
 from samplers.language.syntax import Call, Definition, Loop, ModelText, Stochastic, Variable
 from samplers.tape.flow import Flow
-from samplers.tape.graph import MAX_NODES, Graph, Mask, Nodes
+from samplers.tape.graph import MAX_NODES, Graph
+from samplers.tape.nodes import Mask, Nodes
 from samplers.targets.bugs.faults import cycle_error, require_no_cycle
 from samplers.targets.bugs.model import UNDEFINED, Array, Site, element_names, sized
 from samplers.targets.bugs.relations import Relation, by_name, needs_of, relations_in, sizers, stages

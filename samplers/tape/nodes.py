@@ -1,0 +1,40 @@
+"""Arrays of nodes, and what is done with them everywhere."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Nodes = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+
+# What a node is. Kinds from LINEAR on are operations. A PASSIVE node has inputs but no instruction: it is the head of
+# a block that its elements fill, or an element of a block that its head's operation fills.
+CONSTANT, VARIABLE, PASSIVE, LINEAR = range(4)
+
+
+def joined(arrays: Iterable[Any]) -> Nodes:
+    return np.concatenate([[], *(np.ravel(each) for each in arrays)], dtype=np.int32, casting="unsafe")
+
+
+def distinct(nodes: Any) -> Nodes:
+    """Sorted. On a million nodes `np.unique`, which hashes, takes ten times as long."""
+    ordered = np.sort(np.asarray(nodes, np.int32), axis=None)
+    return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
+def runs(starts: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.int64]:
+    """The ranges of `counts[i]` numbers from `starts[i]`, end to end."""
+    ends = np.cumsum(counts)
+    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def distinct_rows(table: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct row first occurs, in order, and which of those each row equals."""
+    if len(table) < 2 or not table.size:
+        return np.arange(min(len(table), 1)), np.zeros(len(table), np.intp)
+    whole_rows = np.ascontiguousarray(table).view(f"S{table.shape[1] * table.itemsize}").ravel()
+    _, first, which = np.unique(whole_rows, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return first[order], np.argsort(order)[which]
