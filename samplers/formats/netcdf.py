@@ -34,7 +34,9 @@ def read(path: Path, progress: Progress) -> Part:
     try:
         with h5py.File(path, "r", locking=False) as file:  # a lock would stop the sampler from saving again
             return Part(path, NETCDF, _draws(path, file, progress))
-    except (OSError, KeyError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:  # h5py raises them all
         raise InputError(f"{path} is damaged, or is still being written: {error}") from error
 
 

@@ -43,3 +43,10 @@ def test_an_array_too_big_for_memory_is_refused_before_it_is_read(tmp_path):
         file.create_dataset("posterior/x", (4, 10**13), float, chunks=(1, 100))
     with pytest.raises(InputError, match="GB of memory"):
         read_chains(tmp_path / "huge.nc")
+
+
+def test_a_damaged_name_is_refused(tmp_path):
+    path = written(tmp_path / "a.nc", {"posterior/theta": THETA})
+    path.write_bytes(path.read_bytes().replace(b"theta", b"\xd1heta"))
+    with pytest.raises(InputError, match="is damaged"):
+        read_chains(path)
