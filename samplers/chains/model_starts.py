@@ -28,8 +28,10 @@ from samplers.targets.laws import Law
 from samplers.targets.target import Start, Target
 
 # Each attempt's spread of moderate values, and by how much a prior must favour its own draw, on the log scale.
-_ATTEMPTS = ((1.5, 5), (1.5, 12), (1.0, 0), (1.0, 5), (1.0, 0), (0.3, 0), (0.3, 5), (0.1, 12), (0.01, 5), (1e-4, 5))
-_ABSURD = 1000  # a start is this many times worse than another, or than a log density of -1 for each term
+_ATTEMPTS = ((1.5, 5), (1.5, 12), (1.0, 0), (1.0, 5), (1.0, 0), (0.3, 0), (0.3, 5), (0.1, 12), (0.01, 5), (1e-8, 5))
+_ORDINARY = -20  # a log density, for each term
+_WORSE = 4  # how many times lower than the best found a start's log density may be
+_MOST_SITES = 100
 _FEW = 50  # values of a count, among which any may be tried
 _MODERATE = """ifelse(low > -huge, ifelse(high - low < 10, low + (high - low) * (0.5 + 0.25 * u), low + exp(u)),
                                    ifelse(high < huge, high - exp(u), u))"""
@@ -191,9 +193,9 @@ class ModelStarts:
         return fewest, values
 
     def _find(self, fixed: Floats, generator: Generator) -> Floats:
-        """The first valid start, unless it is absurdly unlikely and a later one is far better."""
+        """The first valid start, drawn in towards a later one if that is far more likely."""
         unknowns, patience = self._target.unknowns, int(np.clip(2e7 / self._graph.size, 5, 200))
-        ordinary = -_ABSURD * sum(len(site) for site, _ in self._model.terms)
+        ordinary = _ORDINARY * sum(len(site) for site, _ in self._model.terms)
         valid: list[tuple[float, Floats]] = []
         invalid: list[tuple[float, Floats]] = []
         for style in _ATTEMPTS if np.isnan(fixed).any() else _ATTEMPTS[:1]:
@@ -206,8 +208,21 @@ class ModelStarts:
                 break
         if not valid:
             raise start_fault(self._model, min(invalid, key=itemgetter(0))[1], unknowns[~np.isnan(fixed)])
-        least = min(_ABSURD * max(score for score, _ in valid), ordinary)
-        return next((point for score, point in valid if score >= least), valid[0][1])
+        best, calm = max(valid, key=itemgetter(0))
+        least = min(_WORSE * best, ordinary)
+        return valid[0][1] if valid[0][0] >= least else self._towards(calm, valid[0][1], least)
+
+    def _towards(self, calm: Floats, wild: Floats, least: float) -> Floats:
+        """Move each array from `calm` as far towards `wild` as keeps the log density above `least`.
+
+        A slope of 1 on a covariate in the thousands would strand a chain, but need not cost the others their spread.
+        """
+        point, free_to_move = calm, self._alone & ~self._target.whole
+        for site in self._model.sampled[:_MOST_SITES]:
+            way = np.where(free_to_move & np.isin(self._target.unknowns, site.x), wild - calm, 0)
+            tried = (point + share * way for share in 0.2 ** np.arange(10))
+            point = next((each for each in tried if least <= self._score(each) < math.inf), point)
+        return point
 
     def _around(self, centre: Floats, generator: Generator) -> Floats:
         """Scale the continuous values at random, and draw the discrete ones afresh, as far as the model allows."""

@@ -26,5 +26,5 @@ FAMILY = Family(
     draw,
     log_tail,
     support=("0", "huge"),
-    log_survival="-rate * exp(shape * log(max(x, 0)))",
+    log_survival="-(rate * exp(shape * log(max(x, 0))))",
 )

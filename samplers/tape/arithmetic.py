@@ -197,6 +197,10 @@ def _is(graph: Graph, nodes: Nodes, value: float) -> Mask:
 
 
 def multiply(graph: Graph, a: Any, b: Any) -> Nodes:
+    def of_exponentials(a: Nodes, b: Nodes) -> Nodes:
+        """Apart, one could underflow while the other overflows, and their product would wrongly be zero."""
+        return graph.apply(exp, graph.add([graph.input(a), graph.input(b)]))
+
     a, b = np.broadcast_arrays(a, b)
     a, b = np.where(graph.is_constant(b), b, a), np.where(graph.is_constant(b), a, b)  # a constant goes first
     return by_case(
@@ -204,6 +208,7 @@ def multiply(graph: Graph, a: Any, b: Any) -> Nodes:
         (_is(graph, a, 1), lambda a, b: b),
         (_is(graph, a, 0) | _is(graph, b, 0), lambda a, b: ZERO),
         (graph.is_constant(a) & np.isfinite(graph.values[a]), lambda a, b: graph.add([b], graph.values[a, None])),
+        (graph.made_by(a, exp) & graph.made_by(b, exp), of_exponentials),
         (True, lambda a, b: graph.apply(times, a, b)),
     )
 

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from samplers import InputError, RunFailed, sample
+from samplers.targets.density import log_density_of
+from samplers.targets.source import Source, Text
 from tests.answers import assert_moments, derived
 
 NA = math.nan
@@ -200,3 +202,11 @@ def test_any_model_runs_or_is_cleanly_refused(statements):
     )
     with contextlib.suppress(InputError, RunFailed):
         assert len(sample(model=body + priors, data=DATA, chains=1, burn_in=2, draws=3, seed=1).chains[0]) == 3
+
+
+def test_a_rate_that_underflows_does_not_hide_a_term_that_overflows():
+    model = "t ~ dweib(r, exp(b)); gone ~ dweib(r, exp(b)) C(4, ); b ~ dflat(); r ~ dflat()"
+    target = Source(model=model, data=(Text("data", "list(t = 3)"),)).target()
+    hazards = [math.exp(-800 + 750 * math.log(t)) for t in (3, 4)]
+    exact = math.log(750) - 800 + 749 * math.log(3) - sum(hazards)
+    assert log_density_of(target)(target.vector({"b": -800, "r": 750})) == pytest.approx(exact)

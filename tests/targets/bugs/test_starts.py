@@ -28,3 +28,13 @@ def starts(make, stem, chains=6):
 def test_starts_are_valid_and_moderate(make, stem, low, high):
     values = starts(make, stem)
     assert low <= values.min() < values.max() <= high
+
+
+def test_a_large_covariate_strands_no_chain_and_leaves_the_rest_spread():
+    generator = np.random.default_rng(0)
+    x = generator.normal(2e4, 3e3, 60)
+    model = """for (i in 1:60) { y[i] ~ dpois(m[i]); log(m[i]) <- a + b * x[i] + e[i]; e[i] ~ dnorm(0, t) }
+               a ~ dnorm(0, 1e-6); b ~ dnorm(0, 1e-6); t ~ dgamma(0.01, 0.01)"""
+    draws = sample(model=model, data={"x": x, "y": generator.poisson(np.exp(x / 5e3 - 3))}, draws=500, seed=1)
+    assert draws["b"].mean(axis=1) == pytest.approx([2e-4] * 4, rel=0.4)
+    assert np.ptp([chain.sampling.start["a"] for chain in draws.chains]) > 0.3
