@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from samplers.project import Project
+from samplers.project import Project, example
 from samplers.targets.source import Source, Text
 from tests.driver import CONTROL, SHIFT
 from workbench.docks.bugs.nodes import NODE, UPDATE
@@ -146,6 +146,30 @@ def test_a_document_pasted_over_a_density_shows_its_arrays_before_the_model_is_r
         "12.9",
     ]
     assert (app.runner.error is not None, app.window.isWindowModified()) == (True, True)
+
+
+def test_pasted_values_find_their_tabs_and_pasted_statements_stay(app):
+    desk = open_mean(app)
+    app.type(desk.model.box, "y ~ dnorm(mu, 1)\nmu ~ dnorm(centre, 1)\n")
+    app.click(desk.model.box.viewport())
+    paste(app, "# data: a list of constants\ncentre <- 4")
+    assert desk.model.box.text.endswith("centre <- 4")
+    desk.data.box.selectAll()
+    paste(app, "Data list(y = 2)\nInits list(mu = 1) list(mu = 6)")
+    assert (desk.data.texts, starts(app, "mu")) == ({"data": "list(y = 2)"}, [1, 6])
+
+
+def test_each_layout_comes_back_as_it_was(app):
+    window, layouts = app.open("normal-2d", (1024, 740)), []
+    for name in ("regression", "islands") * 2:
+        app.runner.load(example(name))
+        app.until(lambda: not app.runner.busy)
+        app.bench.tick()
+        app.qtbot.wait(20)
+        layouts.append({title for title, dock in window.docks.items() if dock.isVisible()})
+        assert window.size().toTuple() == (1024, 740)
+    assert layouts[:2] == layouts[2:]
+    assert layouts[0] - layouts[1] == {"Model", "Data", "Inits", "Nodes"}
 
 
 def test_hints_give_the_sd_of_a_precision(app):

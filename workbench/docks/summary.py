@@ -20,7 +20,7 @@ from workbench.state.bench import Bench
 
 _PADDING = 10
 _WIDEST_NAME = 220
-_ROOM_FOR_ALL = 800  # pixels
+_ROOM_FOR = {"50%": 800, "5%": 660, "95%": 660, "MCSE": 600}  # pixels
 
 
 class SummaryTable(QTableView):
@@ -144,10 +144,10 @@ class SummaryTable(QTableView):
             self.setColumnWidth(column, even if max(self._widths.values()) <= even else width + spare)
 
     def _show_columns(self) -> list[int]:
-        """In a narrow table, the median makes way for a lesson's exact answers."""
+        """In a narrow table, some columns make way for a lesson's exact answers."""
         hidden: Sequence[int] = range(FIRST_ANSWER, len(HEADINGS))
         if self._has_answers:
-            hidden = [HEADINGS.index("50%")] * (self.width() < _ROOM_FOR_ALL)
+            hidden = [HEADINGS.index(heading) for heading, room in _ROOM_FOR.items() if self.width() < room]
         for column in range(len(HEADINGS)):
             self.setColumnHidden(column, column in hidden)
         return [column for column in range(len(HEADINGS)) if column not in hidden]

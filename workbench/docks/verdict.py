@@ -134,6 +134,7 @@ class VerdictDock(QScrollArea):
     def _show(self) -> None:
         bench = self._bench
         waiting = "Reading the draws…" if bench.scene.draws.chains else "No chains to judge"
+        waiting = "Setting up…" if bench.runner.preparation and not bench.draws.chains else waiting
         verdict = bench.statistics.verdict or Verdict("too-early", waiting)
         symbol, tone = _LOOKS[verdict.status]
         self.headline.say(f"{symbol} {verdict.headline}", tone)

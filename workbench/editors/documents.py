@@ -16,6 +16,7 @@ _MODEL = re.compile(
 _WORD = r"(?:(?P<data>data)|(?P<inits>init(?:s|ials?)?\d*))\b"
 _CAPTION = re.compile(rf"^[ \t#]*(?:the +)?{_WORD}(?:(?!list *\()[^\n=<~\[{{]){{0,80}}(?:$|(?=list *\())", re.I | re.M)
 _LIST = r"list *\("
+_NEXT_LIST = re.compile(rf"(#.*)|\)[ \t]*(?=[\w: ]{{0,40}}(?<![\w.]){_LIST})")
 _TABLE = r"(?:[\w.]+\[[\d, ]*\][ \t]*)+(?:#.*)?\n\s*(?:[-+.\d]|NA\b|[\w.]+\[[\d, ]*\][ \t]+[\w.]+\[)"
 _VALUES = re.compile(
     rf"^[ \t]*(?:(?:[^\W\d][^\n=<~(#]{{0,80}}?)?(?P<list>(?<![\w.]){_LIST})|(?P<table>{_TABLE}))", re.M
@@ -41,9 +42,15 @@ def has_model(text: str) -> bool:
     return "~" in text and bool(_MODEL.search(text.translate(_FOLDS)))
 
 
+def begins_with_values(text: str) -> bool:
+    """Whether it is a list or a table, perhaps under a caption, with no statement anywhere."""
+    return "~" not in text and bool(_VALUES.search(text[:2000].translate(_FOLDS)))
+
+
 def sort_document(text: str, model: str = "") -> Parts:
     """Prose is kept, as comments. `model` is the one that the values are for, if the text has none of its own."""
     text = re.sub(r"\r\n?", "\n", text).translate(_FOLDS)
+    text = _NEXT_LIST.sub(lambda found: found[1] or ")\n", text)  # so that each list begins a line
     found = _MODEL.search(text) if "~" in text else None
     cuts = _cuts(text, found.start() if found else None)
     pieces = [text[a:b] for a, b in pairwise([*cuts, len(text)])]
@@ -76,9 +83,11 @@ def _cuts(text: str, model: int | None) -> list[int]:
 
 
 def _last_statement(text: str, begins: int) -> int:
-    """Of a model whose end no brace marks: the last ~ before any values."""
+    """Of a model whose end no brace marks: the last sign of a statement before any values."""
+    if "~" not in text:
+        return 0
     values = _VALUES.search(text, begins)
-    return text.rfind("~", begins, values.start() if values else None)
+    return max(text.rfind(sign, begins, values.start()) for sign in ("~", "<-", "}")) if values else len(text)
 
 
 def _closed(text: str, brackets: str) -> int:
@@ -130,7 +139,9 @@ def _values_only(piece: str, opening: re.Match[str]) -> str:
     rows = _ROWS.match(body)
     end = (_closed(body, "()") if opening["list"] else rows and rows.end()) or len(body)
     goes_on = r"\s*(?:[,)]|[\w.]+ *=)" if opening["list"] else r"(?<!END)\s*(?:[-+.\d]|NA\b)"
-    if re.compile(goes_on).match(body, end):  # a mistake, for the reader to point out
+    if re.compile(goes_on).match(body, end) or re.search(
+        _LIST, _COMMENT.sub("", body[end:])
+    ):  # a mistake, for the reader to point out
         end = len(body)
     return body[:end].rstrip() + "\n" + _commented(body[end:].strip()) + "\n"
 

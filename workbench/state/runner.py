@@ -29,7 +29,7 @@ from workbench.state.stakes import Stakes
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
 SLOW_PACE = 5  # the fastest at which single steps can be followed
 _LONGEST_TUNING = 5  # seconds that the pace may make a burn-in last, when a change of sampler has lengthened it
-CANCELLED = "The set-up was cancelled. Press Restart to begin it again."
+_CANCELLED = InputError("The set-up was cancelled. Press Restart to begin it again.")
 _UNTRUSTED = "The Python file has not been run. If you trust it, press Run the file."
 
 
@@ -134,7 +134,7 @@ class Runner(QObject):
     def cancel(self) -> None:
         """Give up the set-up that is under way."""
         self._abandon()
-        self.error, self.target_failed = InputError(CANCELLED), False
+        self.error, self.target_failed = _CANCELLED, False
         self.changed.emit()
 
     def go_ahead(self) -> None:
@@ -272,6 +272,7 @@ class Runner(QObject):
     def _request(self, mend_starts: bool = True) -> None:
         """A project's own starts are refused if they are invalid. Those that an edit has spoilt are replaced."""
         self._mend_starts = mend_starts
+        self.error = None if self.error is _CANCELLED else self.error
         if not self.stakes.high(self.walkers):
             self._wanted, self.refusal, self.start_refusal, self.waiting = True, None, None, []
             self._build_if_wanted()
@@ -304,6 +305,8 @@ class Runner(QObject):
         if built.run and built.understood:
             self._allow_for_tuning(built.run)
             self.run, self.truth, self.exact = built.run, built.understood.truth, built.exact
+            if self.run.method.name == "composition":  # it draws from the prior, and the truth is the posterior's
+                self.truth = None
             self._fresh &= self._wanted
             self.made_from = project
             if self._new_inits and project.source.inits == self.project.source.inits:

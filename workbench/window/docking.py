@@ -64,7 +64,7 @@ class Plan:
 
 def plan_for(width: int, model: bool, tabs: Sequence[str]) -> Plan:
     """A narrow window gives the table more width, and puts more plots behind tabs. A model's text takes a column."""
-    first, judged, listed = tabs[0], ("Verdict", "Step", "Compare"), {"Set-up": 0.74, "Chains": 0.26}
+    first, judged, listed = tabs[0], ("Verdict", "Step", "Compare"), {"Set-up": 0.725, "Chains": 0.275}
     left = [("Set-up", "Model" if model else "Scatter", _ACROSS), ("Set-up", "Chains", _DOWN)]
     more = (first, "Autocorrelation", *tabs[1:])
     if width >= WIDE:
@@ -95,10 +95,14 @@ def arrange(window: QMainWindow, docks: Mapping[str, Dock], plan: Plan) -> None:
         window.removeDockWidget(dock)
     corner = docks[plan.splits[0][0]]
     window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, corner)
-    for title in {*chain(*plan.stacks), *chain(*((a, b) for a, b, _ in plan.splits))}:
+    named = {*chain(*plan.stacks), *chain(*((a, b) for a, b, _ in plan.splits))}
+    for title in named:
         docks[title].show()
     for first, second, direction in plan.splits:
         window.splitDockWidget(docks[first], docks[second], direction)
+    for title in docks.keys() - named:  # a dock with no place would be missing from the saved layout, and come back
+        window.tabifyDockWidget(corner, docks[title])
+        docks[title].hide()
     for stack in plan.stacks:
         for first, second in pairwise(stack):
             window.tabifyDockWidget(docks[first], docks[second])

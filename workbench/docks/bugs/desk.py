@@ -12,7 +12,7 @@ from workbench.docks.bugs.nodes import Nodes
 from workbench.docks.bugs.remarks import home_of
 from workbench.docks.bugs.statements import NO_STATEMENTS, Statements
 from workbench.docks.bugs.values import MOST_EDITED, ChooseFiles, ValuesForm
-from workbench.editors.documents import Parts, has_model, sort_document
+from workbench.editors.documents import Parts, begins_with_values, has_model, sort_document
 from workbench.state.bench import Bench
 
 
@@ -74,7 +74,7 @@ class Desk:
             self.new(parts)
         elif has_model(pasted):
             self.model.box.insertPlainText(parts.model)
-        elif not parts.model and "list" in pasted and (parts.data or parts.inits):
+        elif begins_with_values(pasted):
             self._share_out(parts)
         else:
             return False

@@ -33,7 +33,7 @@ def _rows(run: Run, updates: list[Row]) -> list[tuple[str, str, str, str]]:
         own = [row for row in updates if row[0].partition(" ")[0] == name]
         if name in stochastic:
             drawn += [(name, label, update + nodes.removeprefix(name), why) for nodes, update, why in own]
-            drawn += [(name, label, run.method.title, "")] * (not own)
+            drawn += [(name, label, "drawn forwards" if run.method.simulates else run.method.title, "")] * (not own)
         elif not np.all(run.target.graph.is_constant(array.nodes[array.nodes != UNDEFINED])):
             why = "−2 × the log likelihood; gives DIC" * (name == DEVIANCE)
             computed.append((name, label, "computed", why))
@@ -114,7 +114,7 @@ class Nodes(QWidget):
         if updates is None and run:
             return
         with QSignalBlocker(self.table):
-            if (listed := (run and id(run.target), updates, self._bench.theme)) != self._listed:
+            if (listed := (run and (run.target, run.method), updates, self._bench.theme)) != self._listed:
                 self._listed, self._ticked = listed, None
                 self._list(_rows(run, updates or []) if run else [])
             if self._monitors != self._ticked:
