@@ -12,7 +12,7 @@ from samplers.tape import arithmetic
 from samplers.tape.flow import Flow, ancestors, code_for
 from samplers.tape.graph import ONE, Graph
 from samplers.tape.machine import Code
-from samplers.tape.nodes import LINEAR, Nodes, joined
+from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Site
 from samplers.targets.expressions import expand
 from samplers.targets.log_scale import log_if_positive
@@ -37,13 +37,6 @@ _RESCALE = (
 )
 
 
-def terms_of(graph: Graph, root: int) -> tuple[Nodes, np.ndarray]:
-    if graph.kind[root] != LINEAR:
-        return np.array([root], np.int32), np.ones(1)
-    edges = graph.edges(np.array([root]))
-    return graph.inputs[edges], graph.weights[edges]
-
-
 @dataclass(frozen=True)
 class Box:
     """The limits of each unknown, and the nodes of the log density that do nothing but enforce them."""
@@ -58,7 +51,7 @@ def box_of(graph: Graph, target: Target) -> Box:
     root, unknowns, walls = target.log_density or 0, target.unknowns, []
     if graph.made_by(root, log_if_positive):  # the sign of a density only says where it is not defined
         root, walls = int(graph.input(root)), ancestors(graph, graph.input(root, 1)).tolist()
-    terms = terms_of(graph, root)[0]
+    terms = graph.terms(root)[0]
     guards = terms[graph.made_by(terms, arithmetic.within)]
     guards = guards[np.isin(graph.input(guards), unknowns)]
     if target.model:
@@ -140,7 +133,7 @@ class Coordinates:
         graph, root = self._graph, self._root
         with graph.redefining():
             values, log_slopes, flow = self._mapped(0), self._mapped(2), Flow(graph, [root])
-            terms, weights = terms_of(graph, root)
+            terms, weights = graph.terms(root)
             involved = flow.mask(flow.descendants(self.x[flow.live[self.x]]))[terms]
             graph.alias(self.x, values)
             terms = joined([terms[involved], log_slopes])

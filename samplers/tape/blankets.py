@@ -48,12 +48,8 @@ class Blankets:
         self.graph, self.flow = graph, Flow(graph, [log_density])
         self.weights: Floats = np.zeros(graph.size)
         self.within = self.flow.live.copy()
-        if graph.kind[log_density] == LINEAR:
-            edges = graph.edges(np.array([log_density]))
-            np.add.at(self.weights, graph.inputs[edges], graph.weights[edges])
-            self.within[log_density] = False
-        else:
-            self.weights[log_density] = 1
+        np.add.at(self.weights, *graph.terms(log_density))
+        self.within[log_density] = graph.kind[log_density] != LINEAR
 
     def members(self, seeds: Nodes) -> tuple[Nodes, Nodes]:
         """Each row of seeds with its descendants, as (row, node) pairs in the order in which to work them out."""

@@ -11,7 +11,7 @@ from samplers.compiling import compiled
 from samplers.tape.encoding import encode
 from samplers.tape.graph import Graph
 from samplers.tape.machine import Code, Tape
-from samplers.tape.nodes import CONSTANT, VARIABLE, Mask, Nodes, distinct
+from samplers.tape.nodes import CONSTANT, VARIABLE, Mask, Nodes, distinct, mask_of
 
 Links = tuple[Nodes, Nodes, Nodes]  # node n leads to links[2][links[0][n]:][:links[1][n]]
 
@@ -73,9 +73,7 @@ class Flow:
         self.live = self.mask(self.nodes)
 
     def mask(self, nodes: Any) -> Mask:
-        mask = np.zeros(self._size, bool)
-        mask[nodes] = True
-        return mask
+        return mask_of(nodes, self._size)
 
     @cached_property
     def users(self) -> Links:

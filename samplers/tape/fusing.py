@@ -8,7 +8,7 @@ from scipy import sparse
 from samplers.tape import arithmetic, arrays
 from samplers.tape.flow import Links, ancestors, reach
 from samplers.tape.graph import ONE, Graph, linear
-from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct
+from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct, mask_of
 
 _SHORT = 3  # a sum of this many terms is cheaper to repeat in each of its users than to work out apart
 _MOST_TERMS = 30_000_000
@@ -35,14 +35,14 @@ def fuse(graph: Graph, roots: Any, whole: Any = None) -> None:
     free = live[~_feeds_a_step(graph, live)[live]]
     _factors_to_sums(graph, free)
     sums = np.sort(free[graph.kind[free] == LINEAR])
-    others = live[~_mask(sums, graph.size)[live]]
+    others = live[~mask_of(sums, graph.size)[live]]
     wanted = np.zeros(graph.size, bool)
     wanted[graph.inputs[graph.edges(others)]] = wanted[np.ravel(roots)] = True
 
     terms = _as_matrix(graph, sums)
-    is_sum = _mask(sums, graph.size)
+    is_sum = mask_of(sums, graph.size)
     terms = _multiplied_out(terms, distinct(roots if whole is None else whole), is_sum)
-    is_sum = _mask(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
+    is_sum = mask_of(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
     terms = _diagonal(is_sum) @ terms
     for _ in range(_ROUNDS):
         uses = np.bincount(terms.indices, minlength=graph.size)
@@ -65,13 +65,7 @@ def _multiplied_out(terms: Any, roots: Nodes, is_sum: Mask) -> Any:
             break
         rows = rows @ expansion
     place = sparse.csr_array((np.ones(len(roots)), (roots, np.arange(len(roots)))), (len(is_sum), len(roots)))
-    return _diagonal(~_mask(roots, len(is_sum))) @ terms + place @ rows
-
-
-def _mask(nodes: Nodes, size: int) -> Mask:
-    mask = np.zeros(size, bool)
-    mask[nodes] = True
-    return mask
+    return _diagonal(~mask_of(roots, len(is_sum))) @ terms + place @ rows
 
 
 def _links(terms: Any) -> Links:
@@ -88,7 +82,7 @@ def _feeds_a_step(graph: Graph, live: Nodes) -> Mask:
     kinds = graph.kind[: graph.size]
     steps = live[np.isin(kinds[live], [graph.kind_of(operation) for operation in _STEPS])]
     exact = np.isin(kinds, [graph.kind_of(operation) for operation in _EXACT])
-    return _mask(ancestors(graph, graph.inputs[graph.edges(steps)], within=exact), graph.size)
+    return mask_of(ancestors(graph, graph.inputs[graph.edges(steps)], within=exact), graph.size)
 
 
 def _factors_to_sums(graph: Graph, nodes: Nodes) -> None:

@@ -156,6 +156,13 @@ class Graph:
         """Where these nodes' inputs are in `inputs` and `weights`, node by node."""
         return runs(self.start[nodes], self.count[nodes])
 
+    def terms(self, node: int) -> tuple[Nodes, Floats]:
+        """The terms of a sum and their weights. Any other node is its own only term."""
+        if self.kind[node] != LINEAR:
+            return np.array([node], np.int32), np.ones(1)
+        edges = self.edges(np.array([node]))
+        return self.inputs[edges], self.weights[edges]
+
     def define(self, nodes: Nodes, kind: int, counts: Any, inputs: Nodes, weights: Any = 1.0) -> None:
         """Give nodes a new meaning. `inputs` holds `counts` inputs for each in turn."""
         first, used = self._used, self._used + inputs.size

@@ -18,6 +18,12 @@ def joined(arrays: Iterable[Any]) -> Nodes:
     return np.concatenate([[], *(np.ravel(each) for each in arrays)], dtype=np.int32, casting="unsafe")
 
 
+def mask_of(nodes: Any, size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[nodes] = True
+    return mask
+
+
 def distinct(nodes: Any) -> Nodes:
     """Sorted. On a million nodes `np.unique`, which hashes, takes ten times as long."""
     ordered = np.sort(np.asarray(nodes, np.int32), axis=None)

@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import math
+import os
 import runpy
 import sys
 import threading
@@ -87,8 +88,8 @@ def load_function(reference: str) -> LogDensity:
     file, _, name = reference.rpartition(":")
     if not file or not name.isidentifier():
         raise InputError(f"'{reference}' should be a file and a function, such as model.py:log_density.")
-    if not Path(file).is_file():
-        raise InputError(f"There is no file called {file}.")
+    if not os.path.isfile(file):  # noqa: PTH113 (pathlib's raises where a folder cannot be entered)
+        raise InputError(f"There is no file called {file} that can be read.")
     if (folder := str(Path(file).resolve().parent)) not in sys.path:
         sys.path.append(folder)  # for the modules beside it
     try:

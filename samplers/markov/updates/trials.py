@@ -10,6 +10,7 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.kernel import Phase
+from samplers.markov.flights import Flights
 from samplers.markov.updates.sweeps import FITTED, NUTS, PLAIN, RESCALED, Sweeps
 from samplers.tape.calling import run
 from samplers.tape.history import History
@@ -62,30 +63,34 @@ class Trials:
         }
 
         self.phases: list[Phase] = []
-        scale = length * (0.3 if flights else 1)  # of the iterations that the sweeps without gradients get
         if PLAIN in plans:
-            self._add(0.15 * scale, self._tuning(0.5), self._restart)
-            self._add(0.3 * scale, self._tuning(), self._switch(PLAIN))
-        if len(plans) > 1:
-            first = [plan for plan in (PLAIN, RESCALED) if plan in plans]
-            for k, (plan, following) in enumerate(zip(first, [*first[1:], NUTS], strict=True), 1):
-                self._add((0.3 + 0.7 * k / len(first)) * scale, self._tuning(), partial(self._judge, plan, following))
+            self._add_plain_phases(length * (0.3 if flights else 1))
         if flights:
-            start, end = self.phases[-1].until if self.phases else 0, int((0.7 if len(plans) > 1 else 0.8) * length)
-            learning = self._tuning(0.05, flights.learn)
-            for until in flights.windows(start, end):
-                self._add(until, learning, partial(self._refit, (until - start) / max(end - start, 1)))
-            if len(plans) > 1:
-                self._add(
-                    (0.88 if FITTED in plans else 1) * length,
-                    self._tuning(0, flights.learn),
-                    partial(self._judge, NUTS, FITTED),
-                )
-            if FITTED in plans:
-                self._add(length, self._tuning(), partial(self._judge, FITTED, None))
-        self._add(burn_in, self._tuning())
-        if len(plans) == 1 and not flights and not any(update.scales for update in sweeps.updates):
-            self.phases = []
+            self._add_block_phases(flights, length)
+        if self.phases:
+            self._add(burn_in, self._tuning())
+
+    def _add_plain_phases(self, length: float) -> None:
+        plans = self._sweeps.plans
+        if len(plans) == 1 and not any(update.scales for update in plans[PLAIN]):
+            return  # exact draws need no tuning
+        self._add(0.15 * length, self._tuning(0.5), self._restart)
+        self._add(0.3 * length, self._tuning(), partial(self._begin, PLAIN))
+        if RESCALED in plans:
+            self._add(0.65 * length, self._tuning(), partial(self._judge, PLAIN, RESCALED))
+        if len(plans) > 1:
+            self._add(length, self._tuning(), partial(self._judge, RESCALED if RESCALED in plans else PLAIN, NUTS))
+
+    def _add_block_phases(self, flights: Flights, length: int) -> None:
+        plans, learning = self._sweeps.plans, self._tuning(0.05, flights.learn)
+        start, end = self.phases[-1].until if self.phases else 0, int((0.7 if len(plans) > 1 else 0.8) * length)
+        for until in flights.windows(start, end):
+            self._add(until, learning, partial(self._refit, (until - start) / max(end - start, 1)))
+        if len(plans) > 1:
+            share = 0.88 if FITTED in plans else 1
+            self._add(share * length, self._tuning(0, flights.learn), partial(self._judge, NUTS, FITTED))
+        if FITTED in plans:
+            self._add(length, self._tuning(), partial(self._judge, FITTED, None))
 
     def plan(self, values: Floats) -> int:
         plan = Choice.at(values, self.choice).plan
@@ -113,9 +118,6 @@ class Trials:
         for update in self._sweeps.updates:
             if update.scales:
                 update.scales.restart(values)
-
-    def _switch(self, plan: int) -> Callable[[Floats], None]:
-        return partial(self._begin, plan)
 
     def _begin(self, plan: int, values: Floats, on_trial: bool = True) -> None:
         choice, tally, flights = Choice.at(values, self.choice), Tally.at(values), self._sweeps.flights

@@ -8,7 +8,7 @@ import numpy as np
 
 from samplers.distributions.improper import FLAT
 from samplers.errors import InputError
-from samplers.markov.coordinates import box_of, terms_of
+from samplers.markov.coordinates import box_of
 from samplers.markov.tuning import Scales
 from samplers.tape.blankets import Blankets
 from samplers.tape.flow import Flow, ancestors
@@ -42,7 +42,7 @@ class Joint:
         assert target.log_density is not None
         self.target, self.model, self.graph = target, target.model, target.graph.copy()
         _split_long_sums(self.graph, target)
-        self.terms, self.weights = terms_of(self.graph, target.log_density)
+        self.terms, self.weights = self.graph.terms(target.log_density)
         self.box = box_of(self.graph, target)
         self.blankets = Blankets(self.graph, target.log_density)
         self.flow = self.blankets.flow

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from samplers import InputError, RunFailed, sample
+from samplers import InputError, RunFailed, sample, summarize
 from samplers.targets.density import log_density_of
 from samplers.targets.source import Source, Text
 from tests.answers import assert_moments, derived
@@ -210,3 +210,9 @@ def test_a_rate_that_underflows_does_not_hide_a_term_that_overflows():
     hazards = [math.exp(-800 + 750 * math.log(t)) for t in (3, 4)]
     exact = math.log(750) - 800 + 749 * math.log(3) - sum(hazards)
     assert log_density_of(target)(target.vector({"b": -800, "r": 750})) == pytest.approx(exact)
+
+
+def test_dic_has_one_effective_parameter_for_one_mean():
+    draws = sample(model="m ~ dflat(); for (i in 1:3) { y[i] ~ dnorm(m, 1) }", data={"y": [1, 2, 6]}, seed=1)
+    least = -2 * stats.norm.logpdf([1, 2, 6], 3).sum()
+    assert summarize(draws).dic == pytest.approx({"mean_deviance": least + 1, "pd": 1, "dic": least + 2}, abs=0.1)
