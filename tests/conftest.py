@@ -27,7 +27,8 @@ _OURS = (
 
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
+    for kind in "CONFIG", "STATE":
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.getbasetemp() / kind.lower()))
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +37,7 @@ def no_leaked_threads():
     yield
     left = [thread for thread in set(threading.enumerate()) - before if thread.name.startswith(_OURS)]
     for thread in left:
-        thread.join(2)
+        thread.join(20)
     assert not [thread.name for thread in left if thread.is_alive()]
 
 

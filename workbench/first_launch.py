@@ -38,9 +38,10 @@ class Compiler:
         self._receipt = _receipt()
         self._process: subprocess.Popen[bytes] | None = None
         if self._stage() != _EVERYTHING:
-            command = [sys.executable, "-m", __name__, str(self._receipt.absolute())]
+            command = [sys.executable, "-m", __name__, str(self._receipt.absolute()), str(os.getpid())]
             environment = os.environ | {"MCMC_WORKBENCH_CACHE": str(cache_folder().absolute())}
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, cwd=_ROOT, env=environment)
+            # In a session of its own, it is spared the terminal's Ctrl-C, and prints no traceback.
+            self._process = subprocess.Popen(command, cwd=_ROOT, env=environment, start_new_session=True)
 
     @property
     def ready(self) -> bool:
@@ -50,7 +51,7 @@ class Compiler:
     def close(self) -> None:
         if self._process:
             self._process.kill()
-            self._process.communicate()
+            self._process.wait()
 
     def _stage(self) -> str:
         with suppress(OSError):
@@ -58,9 +59,10 @@ class Compiler:
         return ""
 
 
-def _die_with_the_window() -> None:
-    """The window holds the other end of standard input, and lets go of it however it ends."""
-    os.read(sys.stdin.fileno(), 1)
+def _die_with(window: int) -> None:
+    """Not by reading a pipe: on Windows, a thread that waits on standard input can block the loading of libraries."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(window).wait()
     os._exit(0)
 
 
@@ -81,6 +83,6 @@ def _fill(receipt: Path) -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_die_with_the_window, daemon=True).start()
+    threading.Thread(target=_die_with, args=[int(sys.argv[2])], daemon=True).start()
     with suppress(KeyboardInterrupt, OSError):
         _fill(Path(sys.argv[1]))

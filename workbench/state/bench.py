@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from samplers.cancelling import Cancelled
 from samplers.diagnostics import Finding
 from samplers.draws import Draws
 from samplers.errors import InputError
@@ -22,7 +23,7 @@ from workbench.state.plotted import first_plotted
 from workbench.state.runner import Runner
 from workbench.state.scouting import Scouting
 from workbench.state.statistics import LiveSummary
-from workbench.state.task import Cancelled, Task
+from workbench.state.task import Task
 from workbench.state.updates import Updates
 from workbench.state.watching import Watched, Watching
 from workbench.theme import LIGHT, Theme

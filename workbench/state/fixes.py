@@ -38,10 +38,6 @@ def apply(bench: Bench, fix: Fix) -> None:
         case "temper":
             bench.set_burn_in(max(bench.view.burn_in, DEFAULT_BURN_IN))
             runner.set_sampler("tempering", {})
-        case "set-bound":
-            runner.set_sampler(runner.project.settings.sampler, {**runner.project.settings.options, **fix.values})
-        case "start-chain":
-            runner.start_chain(fix.values)
     if fix.action not in ("set-burn-in", "thin", "run-more"):
         runner.play(True)
 

@@ -4,11 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from samplers.cancelling import Cancelled
 from samplers.formats.progress import Progress
-
-
-class Cancelled(Exception):
-    pass
 
 
 class Task:

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 
+from samplers.cancelling import Cancelled
 from samplers.draws import Draws
 from samplers.formats import Follower, Imported
 
@@ -11,10 +12,6 @@ _PERIOD = 0.2  # seconds between looks at the files
 _QUIET = 10.0  # seconds without news after which the sampler is taken to have stopped, unless it is a slow one
 
 Watched = tuple[Follower, Imported]
-
-
-class _Closed(Exception):
-    pass
 
 
 class Watching:
@@ -46,7 +43,7 @@ class Watching:
         while not self._closed.wait(_PERIOD):
             try:
                 news = self._follower.poll(self._go_on)
-            except _Closed:
+            except Cancelled:
                 return
             if news and _rows(news) != _rows(self.imported):
                 now = time.monotonic()
@@ -55,7 +52,7 @@ class Watching:
 
     def _go_on(self, done: float) -> None:
         if self._closed.is_set():
-            raise _Closed
+            raise Cancelled
 
 
 def _rows(imported: Imported) -> int:

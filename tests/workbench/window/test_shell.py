@@ -67,9 +67,11 @@ def test_a_fault_is_shown_once(app, capsys):
 
 def test_the_compiler_is_started_only_until_it_has_finished_and_dies_with_the_window(tmp_path, monkeypatch):
     monkeypatch.setenv("MCMC_WORKBENCH_CACHE", str(tmp_path))
-    compiler = first_launch.Compiler()
+    with subprocess.Popen([sys.executable, "-c", ""]) as window, monkeypatch.context() as patch:
+        patch.setattr(os, "getpid", lambda: window.pid)
+        compiler = first_launch.Compiler()
     assert not compiler.ready
-    compiler._process.communicate(timeout=120)  # closes its input, as the window's death would
+    compiler._process.wait(120)
     assert compiler._stage() != "everything"
     compiler._receipt.parent.mkdir(exist_ok=True)
     compiler._receipt.write_text("everything")
