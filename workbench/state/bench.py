@@ -279,6 +279,7 @@ class Bench(QObject):
             self.look(burn_in=usual)
 
     def _poll_run(self) -> None:
+        self.runner.drop_old_error()
         self.follower.poll(self.run if self.view.steps else None, self.followed, self.scene.plotted[:2], self.stepping)
         if self.follower.latest is not self.scene.followed:
             self._compose()

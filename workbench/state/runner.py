@@ -137,6 +137,12 @@ class Runner(QObject):
         self.error, self.target_failed = _CANCELLED, False
         self.changed.emit()
 
+    def drop_old_error(self) -> None:
+        """During a slow set-up, an earlier text's mistake would seem not to have been mended."""
+        if self.error and self.preparation and self.preparation.slow:
+            self.error = None
+            self.changed.emit()
+
     def go_ahead(self) -> None:
         """Make the changes that are waiting."""
         waiting, self.waiting = self.waiting, []
