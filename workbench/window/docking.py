@@ -73,8 +73,8 @@ def plan_for(width: int, model: bool, tabs: Sequence[str]) -> Plan:
         splits += [(beside, "Summary", _DOWN), (beside, first, _ACROSS)]
         heights = {"Set-up": 0.775, "Chains": 0.225, middle: 0.68, "Verdict": 0.32}
         if model:
-            widths = {middle: 0.45, "Trace": 0.55, beside: 0.23, first: 0.32}
-            heights |= {"Trace": 0.39, beside: 0.31, "Summary": 0.3}
+            widths = {middle: 0.41, "Trace": 0.59, beside: 0.27, first: 0.32}
+            heights |= {"Trace": 0.36, beside: 0.36, "Summary": 0.28}
             return Plan(300, splits, [MODEL_DOCKS, judged, more], widths, heights)
         widths = {middle: 0.41, "Trace": 0.59, beside: 0.27, first: 0.32}
         return Plan(350, splits, [judged, tabs], widths, heights | {"Trace": 0.43, beside: 0.35, "Summary": 0.22})

@@ -33,7 +33,6 @@ from workbench.window.toolbar import Toolbar
 
 _FRAME = 16  # milliseconds
 _LAYOUT = 3  # the version of the remembered layouts; raise it when docks come or go
-_LAYOUTS = "layout", "model-layout"  # their keys in the settings
 
 
 class Window(QMainWindow):
@@ -54,7 +53,7 @@ class Window(QMainWindow):
         self.theme_name = str(settings.value("theme", SYSTEM))
         self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
         self._doing = False, False  # stepping, and comparing
-        self._modelling = False  # whether the docks lie as they do for a model
+        self._modelling = self._wide = False  # what the docks are laid out for
         self._dress()
         self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
         self.addToolBar(self.toolbar)
@@ -95,9 +94,10 @@ class Window(QMainWindow):
             panel.reset_view()
 
     def reset_layout(self) -> None:
+        self._wide = self.width() >= WIDE
         arrange(self, self.docks, plan_for(self.width(), self._modelling, [panel.title for panel in TABS]))
         for section in (self.setup.lesson.to_try, self.setup.sections["Draws and seed"]):
-            section.header.setChecked(self.width() >= WIDE or self._modelling)
+            section.header.setChecked(self._wide or self._modelling)
 
     def go_to_section(self, title: str) -> None:
         self.docks["Set-up"].go_to()
@@ -218,26 +218,36 @@ class Window(QMainWindow):
             self.resize(min(room.width(), 1680), min(room.height() - 28, 1000))
         self._recall_layout()
 
+    @property
+    def _layout_key(self) -> str:
+        return f"{'wide' if self._wide else 'narrow'}{'-model' * self._modelling}-layout"
+
     def _remember_layout(self) -> None:
         self.filing.bring_back_docks()
-        self._settings.setValue(_LAYOUTS[self._modelling], self.saveState(_LAYOUT))
+        self._settings.setValue(self._layout_key, self.saveState(_LAYOUT))
 
     def _recall_layout(self) -> None:
         bars = {bar: bar.isHidden() for bar in self.findChildren(QToolBar)}
+        focus = self.focusWidget()
         self.reset_layout()
-        if isinstance(layout := self._settings.value(_LAYOUTS[self._modelling]), QByteArray):
+        if isinstance(layout := self._settings.value(self._layout_key), QByteArray):
             self.restoreState(layout, _LAYOUT)
             for bar in (bar for bar in bars if bar is not self.toolbar):  # a notice is no part of the layout
                 bar.setHidden(bars[bar])
         for title in MODEL_DOCKS:
             self.docks[title].toggleViewAction().setVisible(self._modelling)
+        self.docks["Verdict"].raise_()
+        self._doing = False, False
+        if focus and focus.isVisible():
+            next((dock for dock in self.docks.values() if dock.isAncestorOf(focus)), self.toolbar).raise_()
+            focus.setFocus()
 
     def _suit_layout(self) -> None:
-        """Models have a layout of their own. One that has just been opened shows its text or, first, its lesson."""
+        """Models and narrow windows have their own layouts. A model opens on its text or, first, on its lesson."""
         project = self.runner.project
-        if bool(project.source.model) != self._modelling:
+        if (bool(project.source.model), self.width() >= WIDE) != (self._modelling, self._wide):
             self._remember_layout()
-            self._modelling = not self._modelling
+            self._modelling = bool(project.source.model)
             self._recall_layout()
         if self._modelling and self._just_loaded:
             for title in ("Model", "Scatter", "Set-up") if project.lesson.watch else ("Model", "Trace"):
