@@ -27,6 +27,16 @@ class MissedMode:
 
     at: Mapping[str, float]
     share: float  # of the whole mass, roughly
+    within: Mapping[str, float] = field(default_factory=dict)  # a draw this near to `at` has reached it
+
+    def reached_by(self, draws: "Draws") -> bool:
+        """Judged from some hundreds of each chain's draws, so that it is quick."""
+        if not (self.within and self.within.keys() <= draws.columns.keys()):
+            return False
+        columns = [draws.columns[name] for name in self.within]
+        at, within = np.array([(self.at[name], near) for name, near in self.within.items()]).T
+        rows = (chain.values[columns, :: len(chain) // 500 + 1].T for chain in draws.chains)
+        return any((np.abs(each - at) <= within).all(axis=1).any() for each in rows)
 
 
 @dataclass(frozen=True)

@@ -60,10 +60,7 @@ def search(target: Target, kept: Draws, walkers: Sequence[Walker], seed: int) ->
             regions += [local] * (len(local) > 100)
             candidates = scouts.apart(candidates, np.vstack([local, best]))
     shares = scouts.shares([*visited, *regions])[len(visited) :] if regions else np.zeros(0)
-    found = (
-        MissedMode(target.named(points[scouts.log_density(points).argmax()]), float(share))
-        for points, share in zip(regions, shares, strict=True)
-    )
+    found = (scouts.mode(points, float(share), reached) for points, share in zip(regions, shares, strict=True))
     return tuple(sorted((mode for mode in found if mode.share >= _LEAST_SHARE), key=lambda mode: -mode.share))
 
 
@@ -117,6 +114,13 @@ class _Scouts:
         along = np.linspace(0, 1, 33)[:, None, None, None]
         logs = self.log_density(along * nearest + (1 - along) * points[:, None])
         return points[(logs.min(axis=0) < np.minimum(logs[0], logs[-1]) - _VALLEY).all(axis=1)]
+
+    def mode(self, region: Floats, share: float, reached: Floats) -> MissedMode:
+        """It extends 3 standard deviations from its peak, or half way to the nearest point that was `reached`."""
+        peak, sds = region[self.log_density(region).argmax()], region.std(axis=0) + 1e-100
+        extent = min(3, (np.abs(reached - peak) / sds).max(axis=1).min() / 2)
+        within = dict(zip(self._target.names, (extent * sds).tolist(), strict=True))
+        return MissedMode(self._target.named(peak), share, within)
 
     def shares(self, regions: Sequence[Floats]) -> Floats:
         """Each region's share of the mass, by importance sampling from a mixture with a Student t on each."""

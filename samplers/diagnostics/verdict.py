@@ -77,7 +77,7 @@ def _why_too_early(evidence: Evidence) -> str | None:
         return DETAILS["no-draws"]
     count, needed = (sum(lengths), ENOUGH_ESS) if independent else (max(lengths), FEWEST_TO_JUDGE)
     if count < needed:
-        return fill(DETAILS["few-draws"], count=count, needed=needed)
+        return fill(DETAILS["few-draws"], count=count, needed=needed, each=" a chain" * (not independent))
     if independent:
         weights = evidence.weights
         return fill(DETAILS["low-ess"], ess=weights.ess) if weights and weights.ess < ENOUGH_ESS else None

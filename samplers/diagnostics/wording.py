@@ -14,7 +14,7 @@ DETAILS = {
     "whether the start matters or another mode exists.",
     "scouted": "Scouts found no other mode, which proves nothing: one may be narrower or farther than they looked.",
     "no-draws": "There are no kept draws yet.",
-    "few-draws": "Judging takes {needed:,} kept draws, against {count:,} so far.",
+    "few-draws": "Judging takes {needed:,} kept draws{each}, against {count:,} so far.",
     "short-chain": "{chains:Chains} has only {count:kept draw}; judging takes {needed:,}.",
     "low-ess": "Nothing looks wrong so far, but the lowest ESS is {ess:whole}, and the checks need 400.",
     "unfinished": "Some variables are yet to be checked.",

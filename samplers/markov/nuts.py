@@ -41,8 +41,9 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
     def explain(values: Floats, shown: Sequence[str]) -> Step:
         flight, end = Flight.at(values, flights.flight), values[target.unknowns]
         ending = "its energy ran away: a divergence" if flight.divergent else "it began to turn back"
+        leaps = f"{flight.leaps:.0f} leap{'s' * int(flight.leaps != 1)}"
         lines = [
-            f"Flung with a random momentum, for {flight.leaps:.0f} leaps of size {flight.step:.3g}, until {ending}",
+            f"Flung with a random momentum, for {leaps} of size {flight.step:.3g}, until {ending}",
             f"Drew {point_text(end)} from the path; the mean acceptance along it was {flight.acceptance:.2f}",
         ]
         if not flights.path:
@@ -91,5 +92,5 @@ METHOD = Method(
     "Follows the gradient along a curved path, as a frictionless puck would, until the path turns back on itself.",
     objection,
     build,
-    (Option("acceptance", "Aim", "The mean acceptance to tune for. Nearer 1 means smaller leaps.", 0.8, least=0),),
+    (Option("acceptance", "Acceptance", "The mean rate to tune for. Nearer 1 means smaller leaps.", 0.8, least=0),),
 )

@@ -107,7 +107,10 @@ class Run:
         notes += tuple(
             f"No {name} was given, so this was used: {value}" for name, value in self.plan.kernel.chosen.items()
         )
-        return Draws(self.names, chains, self.method.independent, notes, missed=self.missed)
+        draws = Draws(self.names, chains, self.method.independent, notes)
+        if missed := self.missed:
+            self.missed = tuple(mode for mode in missed if not mode.reached_by(draws.kept(self.burn_in))) or None
+        return replace(draws, missed=self.missed)
 
     def last_step(self, number: int, shown: Sequence[str]) -> Step | None:
         """What chain `number` just did, drawn in the plane of the first two variables that are `shown`."""

@@ -32,3 +32,10 @@ def test_scouts_that_find_nothing_say_that_it_proves_nothing(density):
     draws = sample(density, scout=True, draws=20_000, seed=1)
     assert draws.missed == ()
     assert "proves nothing" in summarize(draws).verdict.detail
+
+
+def test_a_mode_is_no_longer_missed_once_a_chain_has_reached_it():
+    draws = sample(LOPSIDED, sampler="metropolis", scout=True, **IN_THE_SMALL_MODE)
+    (mode,) = draws.missed
+    assert not mode.reached_by(draws)
+    assert mode.reached_by(sample(LOPSIDED, sampler="tempering", **IN_THE_SMALL_MODE))
