@@ -176,6 +176,7 @@ class Plotter:
         self._drawn: tuple[object, Figure] = None, Figure()
 
     def figure(self, request: Request) -> Figure:
+        self.settling = False
         if not request.chains:
             return self._without_chains(request)
         if not request.names:
