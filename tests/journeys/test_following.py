@@ -44,6 +44,7 @@ def test_growing_stan_files_are_followed_to_a_verdict_and_saved(app):
     controls = window.setup, window.chains.add, window.toolbar.pace, window.commands["play"], window.commands["restart"]
     assert not any(control.isVisible() for control in controls)
     assert not window.docks["Step"].isVisible()
+    assert window.summary.height() > window.height() / 4
     assert [window.chains.table.isColumnHidden(column) for column in range(5)] == [False, True, False, True, True]
     assert "last line" in window.filing.form.notes.text()
 
@@ -78,7 +79,7 @@ def test_growing_stan_files_are_followed_to_a_verdict_and_saved(app):
     app.click(window.filing.form.leave)
     app.answer("Discard")
     app.until(lambda: app.runner.run and window.setup.isVisible() and window.commands["play"].isVisible())
-    assert window.docks["Step"].isVisible()
+    app.until(window.docks["Step"].isVisible)
 
 
 def test_the_usual_burn_in_keeps_up_with_a_beast_log_until_one_is_typed(app):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
@@ -13,6 +14,11 @@ from workbench.editors.labels import Line, Text, tooltip
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 WIDE = 1400  # pixels
 MODEL_DOCKS = "Model", "Data", "Inits", "Nodes"
+_JUDGED = "Verdict", "Step", "Compare"
+_SIDE = {"Set-up": 0.775, "Chains": 0.225}
+
+Use = Literal["target", "model", "files"]
+Split = tuple[str, str, Qt.Orientation]
 
 
 class Dock(QDockWidget):
@@ -56,36 +62,63 @@ class Plan:
     """Docks by title. Sizes are shares of what the column at the left leaves, and of the height."""
 
     side: int  # the width of that column
-    splits: Sequence[tuple[str, str, Qt.Orientation]]
+    splits: Sequence[Split]
     stacks: Sequence[Sequence[str]]  # of tabs; the first of each has been placed by the splits
     widths: Mapping[str, float]
     heights: Mapping[str, float]
 
 
-def plan_for(width: int, model: bool, tabs: Sequence[str]) -> Plan:
-    """A narrow window gives the table more width, and puts more plots behind tabs. A model's text takes a column."""
-    first, judged, listed = tabs[0], ("Verdict", "Step", "Compare"), {"Set-up": 0.725, "Chains": 0.275}
-    left = [("Set-up", "Model" if model else "Scatter", _ACROSS), ("Set-up", "Chains", _DOWN)]
-    more = (first, "Autocorrelation", *tabs[1:])
+def plan_for(width: int, use: Use, tabs: Sequence[str]) -> Plan:
+    """A narrow window gives the table more width, and puts more plots behind tabs."""
+    return {"target": _for_target, "model": _for_model, "files": _for_files}[use](width, tabs)
+
+
+def _for_target(width: int, tabs: Sequence[str]) -> Plan:
+    first, splits = tabs[0], [("Set-up", "Scatter", _ACROSS), ("Set-up", "Chains", _DOWN)]
     if width >= WIDE:
-        middle, beside = ("Model", "Scatter") if model else ("Scatter", "Autocorrelation")
-        splits = [*left, (middle, "Trace", _ACROSS), (middle, "Verdict", _DOWN), ("Trace", beside, _DOWN)]
-        splits += [(beside, "Summary", _DOWN), (beside, first, _ACROSS)]
-        heights = {"Set-up": 0.775, "Chains": 0.225, middle: 0.68, "Verdict": 0.32}
-        if model:
-            widths = {middle: 0.41, "Trace": 0.59, beside: 0.27, first: 0.32}
-            heights |= {"Trace": 0.36, beside: 0.36, "Summary": 0.28}
-            return Plan(300, splits, [MODEL_DOCKS, judged, more], widths, heights)
-        widths = {middle: 0.41, "Trace": 0.59, beside: 0.27, first: 0.32}
-        return Plan(350, splits, [judged, tabs], widths, heights | {"Trace": 0.43, beside: 0.35, "Summary": 0.22})
-    if model:
-        splits = [("Model", "Trace", _ACROSS), ("Trace", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN)]
-        stacks = [(*MODEL_DOCKS, "Set-up", "Chains"), ("Trace", "Scatter", *more), judged]
-        return Plan(int(0.45 * width), splits, stacks, {"Trace": 1}, {"Trace": 0.45, "Verdict": 0.25, "Summary": 0.3})
-    splits = [*left, ("Scatter", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN), ("Scatter", "Trace", _ACROSS)]
+        splits += _two_columns("Scatter", "Autocorrelation", first)
+        widths = {"Scatter": 0.41, "Trace": 0.59, "Autocorrelation": 0.27, first: 0.32}
+        heights = {"Scatter": 0.68, "Verdict": 0.32, "Trace": 0.43, "Autocorrelation": 0.35, "Summary": 0.22}
+        return Plan(350, splits, [_JUDGED, tabs], widths, _SIDE | heights)
+    splits += [("Scatter", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN), ("Scatter", "Trace", _ACROSS)]
     splits += [("Verdict", first, _ACROSS)]
     widths = {"Scatter": 0.44, "Trace": 0.56, "Verdict": 0.44, first: 0.56}
-    return Plan(314, splits, [judged, more], widths, listed | {"Scatter": 0.45, "Verdict": 0.35, "Summary": 0.2})
+    heights = {"Set-up": 0.725, "Chains": 0.275, "Scatter": 0.45, "Verdict": 0.35, "Summary": 0.2}
+    return Plan(314, splits, [_JUDGED, _with_autocorrelation(tabs)], widths, heights)
+
+
+def _for_model(width: int, tabs: Sequence[str]) -> Plan:
+    first, more = tabs[0], _with_autocorrelation(tabs)
+    if width >= WIDE:
+        splits = [("Set-up", "Model", _ACROSS), ("Set-up", "Chains", _DOWN), *_two_columns("Model", "Scatter", first)]
+        widths = {"Model": 0.41, "Trace": 0.59, "Scatter": 0.27, first: 0.32}
+        heights = {"Model": 0.68, "Verdict": 0.32, "Trace": 0.36, "Scatter": 0.36, "Summary": 0.28}
+        return Plan(300, splits, [MODEL_DOCKS, _JUDGED, more], widths, _SIDE | heights)
+    splits = [("Model", "Trace", _ACROSS), ("Trace", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN)]
+    stacks = [(*MODEL_DOCKS, "Set-up", "Chains"), ("Trace", "Scatter", *more), _JUDGED]
+    return Plan(int(0.45 * width), splits, stacks, {"Trace": 1}, {"Trace": 0.45, "Verdict": 0.25, "Summary": 0.3})
+
+
+def _for_files(width: int, tabs: Sequence[str]) -> Plan:
+    """There is little to set up, and there are usually many variables."""
+    first, more = tabs[0], _with_autocorrelation(tabs)
+    splits = [("Set-up", "Trace", _ACROSS), ("Set-up", "Verdict", _DOWN), ("Verdict", "Chains", _DOWN)]
+    splits += [("Trace", "Summary", _DOWN)]
+    heights = {"Set-up": 0.35, "Verdict": 0.4, "Chains": 0.25, "Trace": 0.6, "Summary": 0.4}
+    if width >= WIDE:
+        splits += [("Trace", "Scatter", _ACROSS), ("Scatter", first, _DOWN)]
+        return Plan(380, splits, [more], {"Trace": 0.6, "Scatter": 0.4}, heights | {"Scatter": 0.3, first: 0.3})
+    return Plan(314, splits, [("Trace", "Scatter", *more)], {"Trace": 1}, heights)
+
+
+def _two_columns(main: str, left: str, right: str) -> list[Split]:
+    """`main` above the verdict; beside them the trace, two plots side by side, and the table."""
+    columns = [(main, "Trace", _ACROSS), (main, "Verdict", _DOWN)]
+    return [*columns, ("Trace", left, _DOWN), (left, "Summary", _DOWN), (left, right, _ACROSS)]
+
+
+def _with_autocorrelation(tabs: Sequence[str]) -> tuple[str, ...]:
+    return tabs[0], "Autocorrelation", *tabs[1:]
 
 
 def arrange(window: QMainWindow, docks: Mapping[str, Dock], plan: Plan) -> None:

@@ -29,7 +29,6 @@ class Filing:
     def __init__(self, window: "Window", settings: QSettings, recovery: Path) -> None:
         self._window, bench, runner = window, window.bench, window.runner
         self._imported = False
-        self._put_away: set[QWidget] = set()
         self.dialogs = Dialogs(window, settings)
         self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
         self.document: Document = Document(bench, self.dialogs, self.recent.remember)
@@ -66,28 +65,17 @@ class Filing:
         window, document = self._window, self.document
         name = document.name.replace("[*]", "[*][*]")  # Qt's place for the mark
         window.setWindowTitle(f"{name or 'Untitled'}[*] – {NAME}")
-        window.setWindowModified(document.modified)
+        if window.isWindowModified() != document.modified:  # Qt would tell the window manager each time
+            window.setWindowModified(document.modified)
         self.cost.say(_COSTLY if window.runner.waiting else "")
         if self._imported != (window.bench.files is not None):
             self._imported = not self._imported
             self._show_controls(sampling=not self._imported)
-        for dock in (window.docks[title] for title in ("Step", "Compare") if self._imported):
-            if not dock.isHidden():
-                self._put_away.add(dock)
-                dock.hide()
-
-    def bring_back_docks(self) -> None:
-        """Those that only our own runs have a use for. The layout is remembered with them in it."""
-        if self._put_away:
-            while self._put_away:
-                self._put_away.pop().show()
-            self._window.docks["Verdict"].raise_()
 
     def _show_controls(self, sampling: bool) -> None:
         window, table = self._window, self._window.chains.table
         window.side.setCurrentWidget(window.setup if sampling else self.form)
         window.toolbar.show_pace(sampling)
-        self.bring_back_docks()
         for action in (window.menus["&Run"].menuAction(), *(window.commands[key] for key in SAMPLING)):
             action.setVisible(sampling)
         table.setColumnHidden(REMOVE, not sampling)

@@ -22,7 +22,7 @@ from workbench.panels.trace import TracePanel
 from workbench.state.bench import Bench
 from workbench.state.runner import Runner
 from workbench.window.commands import COMMANDS, MENUS, Command
-from workbench.window.docking import MODEL_DOCKS, WIDE, Dock, arrange, plan_for
+from workbench.window.docking import MODEL_DOCKS, WIDE, Dock, Use, arrange, plan_for
 from workbench.window.filing import Filing, dropped_paths
 from workbench.window.help import Help
 from workbench.window.icons import icon
@@ -53,7 +53,8 @@ class Window(QMainWindow):
         self.theme_name = str(settings.value("theme", SYSTEM))
         self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
         self._doing = False, False  # stepping, and comparing
-        self._modelling = self._wide = False  # what the docks are laid out for
+        self._use: Use = "target"  # what the docks are laid out for
+        self._wide = False
         self._dress()
         self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
         self.addToolBar(self.toolbar)
@@ -95,9 +96,9 @@ class Window(QMainWindow):
 
     def reset_layout(self) -> None:
         self._wide = self.width() >= WIDE
-        arrange(self, self.docks, plan_for(self.width(), self._modelling, [panel.title for panel in TABS]))
+        arrange(self, self.docks, plan_for(self.width(), self._use, [panel.title for panel in TABS]))
         for section in (self.setup.lesson.to_try, self.setup.sections["Draws and seed"]):
-            section.header.setChecked(self._wide or self._modelling)
+            section.header.setChecked(self._wide or self._use == "model")
 
     def go_to_section(self, title: str) -> None:
         self.docks["Set-up"].go_to()
@@ -220,10 +221,9 @@ class Window(QMainWindow):
 
     @property
     def _layout_key(self) -> str:
-        return f"{'wide' if self._wide else 'narrow'}{'-model' * self._modelling}-layout"
+        return f"{'wide' if self._wide else 'narrow'}-{self._use}-layout"
 
     def _remember_layout(self) -> None:
-        self.filing.bring_back_docks()
         self._settings.setValue(self._layout_key, self.saveState(_LAYOUT))
 
     def _recall_layout(self) -> None:
@@ -235,21 +235,25 @@ class Window(QMainWindow):
             for bar in (bar for bar in bars if bar is not self.toolbar):  # a notice is no part of the layout
                 bar.setHidden(bars[bar])
         for title in MODEL_DOCKS:
-            self.docks[title].toggleViewAction().setVisible(self._modelling)
+            self.docks[title].toggleViewAction().setVisible(self._use == "model")
+        for title in "Step", "Compare":
+            self.docks[title].toggleViewAction().setVisible(self._use != "files")
         self.docks["Verdict"].raise_()
         self._doing = False, False
-        if focus and focus.isVisible():
-            next((dock for dock in self.docks.values() if dock.isAncestorOf(focus)), self.toolbar).raise_()
-            focus.setFocus()
+        for dock in self.docks.values():
+            if focus and focus.isVisible() and dock.isAncestorOf(focus) and dock.widget() not in self.panels:
+                dock.raise_()
+                focus.setFocus()
 
     def _suit_layout(self) -> None:
-        """Models and narrow windows have their own layouts. A model opens on its text or, first, on its lesson."""
+        """Each use has a wide layout and a narrow one. A model opens on its text or, first, on its lesson."""
         project = self.runner.project
-        if (bool(project.source.model), self.width() >= WIDE) != (self._modelling, self._wide):
+        use: Use = "files" if self.bench.files else "model" if project.source.model else "target"
+        if (use, self.width() >= WIDE) != (self._use, self._wide):
             self._remember_layout()
-            self._modelling = bool(project.source.model)
+            self._use = use
             self._recall_layout()
-        if self._modelling and self._just_loaded:
+        if use == "model" and self._just_loaded:
             for title in ("Model", "Scatter", "Set-up") if project.lesson.watch else ("Model", "Trace"):
                 self.docks[title].raise_()
         self._just_loaded = False
