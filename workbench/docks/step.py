@@ -41,7 +41,7 @@ def _sweep(updates: Sequence[Row]) -> str:
     for nodes, update, _ in updates:
         groups.setdefault(update, []).append(nodes)
     lines = (f"• {', '.join(nodes)}: {update}" for update, nodes in groups.items())
-    return "\n".join(["One iteration is one sweep through these updates. Nodes gives the reasons.", *lines])
+    return "\n".join(["One iteration is one sweep through these updates. The Nodes tab gives the reasons.", *lines])
 
 
 class StepDock(QScrollArea):

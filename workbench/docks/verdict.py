@@ -105,6 +105,7 @@ class VerdictDock(QScrollArea):
         self.headline.setObjectName("headline")
         self.cards: list[Card] = []
         self.scout, self.scouted = QPushButton(), Text(tone="muted")
+        self.scout.setToolTip(tooltip(_SCOUTS))
         self.scout.clicked.connect(bench.scout)
         bench.counted.connect(self._show_scout)
         page = QWidget()
@@ -121,21 +122,24 @@ class VerdictDock(QScrollArea):
     def _show_scout(self) -> None:
         """A clean verdict says for itself that the scouts found nothing."""
         bench, verdict = self._bench, self._bench.statistics.verdict
-        run = bench.run
-        self.scout.setVisible(
-            bool(run and not (run.method.independent or (run.target.model and run.scouting_objection)))
-        )
+        self.scout.setVisible(bench.can_scout or bench.scouting.busy)
         self.scout.setEnabled(bench.can_scout)
         self.scout.setText("Looking…" if bench.scouting.busy else "Look for missed modes")
-        self.scout.setToolTip(tooltip((bench.run and bench.run.scouting_objection) or _SCOUTS))
         clean = verdict is None or verdict.status == "no-problems-found"
         self.scouted.say(NONE_FOUND if bench.draws.missed == () and not clean else "")
 
+    def _why_none(self) -> str:
+        bench, runner = self._bench, self._bench.runner
+        if bench.scene.draws.chains:
+            return "Reading the draws…"
+        if runner.preparation and not bench.draws.chains:
+            return "Setting up…"
+        mistaken = runner.error and runner.target_failed and not runner.project.source.model.isspace()
+        return "The chains start once the mistake is mended" if mistaken else "No chains to judge"
+
     def _show(self) -> None:
         bench = self._bench
-        waiting = "Reading the draws…" if bench.scene.draws.chains else "No chains to judge"
-        waiting = "Setting up…" if bench.runner.preparation and not bench.draws.chains else waiting
-        verdict = bench.statistics.verdict or Verdict("too-early", waiting)
+        verdict = bench.statistics.verdict or Verdict("too-early", self._why_none())
         symbol, tone = _LOOKS[verdict.status]
         self.headline.say(f"{symbol} {verdict.headline}", tone)
         self.detail.say(verdict.detail)

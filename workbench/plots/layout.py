@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 HEADER = 22  # holds the legend
-LEFT = 56
+LEFT = 60
 RIGHT = 18
 BOTTOM = 36
 GAP = 10

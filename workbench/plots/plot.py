@@ -114,10 +114,8 @@ class Plot:
             self.box.setGeometry(rect)
             self.axes[0].setHeight(20)
             self.axes[0].setGeometry(QRectF(rect.left(), rect.bottom(), rect.width(), 20))
-            self.axes[1].setWidth(layout.LEFT - 12)
-            self.axes[1].setGeometry(
-                QRectF(rect.left() - layout.LEFT + 12, rect.top(), layout.LEFT - 12, rect.height())
-            )
+            self.axes[1].setWidth(layout.LEFT)  # pyqtgraph leaves out any label that is wider than its axis
+            self.axes[1].setGeometry(QRectF(rect.left() - layout.LEFT, rect.top(), layout.LEFT, rect.height()))
 
     def show(self, chart: Chart, linked: bool) -> None:
         if chart.key != self.chart.key:

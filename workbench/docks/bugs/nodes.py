@@ -21,6 +21,7 @@ from workbench.state.updates import Row
 NODE, UPDATE, WHY = range(3)
 _NAME = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 500
+_ADVICE = "Ticked nodes are recorded; a change restarts the run. Each chain picks its own updates during burn-in."
 
 
 def _rows(run: Run, updates: list[Row]) -> list[tuple[str, str, str, str]]:
@@ -105,11 +106,7 @@ class Nodes(QWidget):
     def _show(self) -> None:
         run, updates = self._bench.run, self._bench.updates.rows
         run = run if run and run.target.model else None
-        self.advice.say(
-            "Ticked nodes are recorded. A change restarts the run."
-            if run
-            else "The nodes are listed once the model runs."
-        )
+        self.advice.say(_ADVICE if run else "The nodes are listed once the model runs.")
         self.parts.setEnabled(run is not None)
         if updates is None and run:
             return
@@ -124,7 +121,7 @@ class Nodes(QWidget):
         self.table.setRowCount(len(rows))
         for row, (name, *texts) in enumerate(rows):
             first = row == 0 or rows[row - 1][0] != name
-            if row and texts[WHY] and rows[row - 1][2:] == tuple(texts[1:]):
+            if texts[WHY] and any(earlier[2:] == rows[row][2:] for earlier in rows[:row]):
                 texts[WHY] = "as above"
             for column, text in enumerate(texts):
                 item = QTableWidgetItem(text * (first or column != NODE))
