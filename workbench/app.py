@@ -63,7 +63,8 @@ def _show(project: Project, files: Sequence[Path], compiler: Compiler) -> int:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     collector, bench = Collector(), Bench()
     bench.runner.held = not compiler.ready
-    window = Window(bench, QSettings("mcmc-workbench", "window"), user_state_path("mcmc-workbench") / "recovery")
+    recovery = user_state_path("mcmc-workbench", appauthor=False) / "recovery"
+    window = Window(bench, QSettings("mcmc-workbench", "window"), recovery)
     FaultBar(window).catch_everything()
 
     def housekeeping() -> None:

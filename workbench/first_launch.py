@@ -40,8 +40,8 @@ class Compiler:
         if self._stage() != _EVERYTHING:
             command = [sys.executable, "-m", __name__, str(self._receipt.absolute()), str(os.getpid())]
             environment = os.environ | {"MCMC_WORKBENCH_CACHE": str(cache_folder().absolute())}
-            # In a session of its own, it is spared the terminal's Ctrl-C, and prints no traceback.
-            self._process = subprocess.Popen(command, cwd=_ROOT, env=environment, start_new_session=True)
+            # In a group of its own, it is spared the terminal's Ctrl-C, and prints no traceback.
+            self._process = subprocess.Popen(command, cwd=_ROOT, env=environment, process_group=0)
 
     @property
     def ready(self) -> bool:

@@ -110,6 +110,11 @@ class Runner(QObject):
         """The length that was last asked for, even if it was refused."""
         return self._refused_draws if self.refusal else self.project.settings.draws
 
+    @property
+    def _own_run(self) -> Run | None:
+        """None while the run on screen is another project's, whose starts and length must not pass to this one."""
+        return None if self._fresh and self.busy else self.run
+
     def load(self, project: Project, saved: Work | None = None, trusted: bool = True) -> None:
         """With `saved`, the run is paused where that left off. Python code that is not `trusted` is not run."""
         self.stakes.settling(self.walkers)()
@@ -206,8 +211,8 @@ class Runner(QObject):
 
     def run_more(self, iterations: int | None = None) -> None:
         """By default, as many again."""
-        if self.run:
-            self._extend(self.run, iterations or max(self.run.planned - self.run.burn_in, 100))
+        if run := self._own_run:
+            self._extend(run, iterations or max(run.planned - run.burn_in, 100))
             self.play(self.playing or self.refusal is None)
 
     def play(self, playing: bool) -> None:
@@ -250,8 +255,8 @@ class Runner(QObject):
         self._change_chains(lambda run: run.remove_chain(number), [number])
 
     def set_chain_count(self, wanted: int) -> None:
-        if self.run and not self.error:
-            self._change_chains(partial(_recount, wanted), self.run.settings.chains[wanted:])
+        if (run := self._own_run) and not self.error:
+            self._change_chains(partial(_recount, wanted), run.settings.chains[wanted:])
         else:
             have = self.project.settings.chains
             self.restart(chains=(*have, *islice(count(max(have, default=0) + 1), wanted))[:wanted])
@@ -347,6 +352,7 @@ class Runner(QObject):
         try:
             run.extend(iterations)
             self._note(draws=run.planned - run.burn_in)
+            self._wanted |= self.preparation is not None  # the run that is being built is too short
             self.refusal = None
         except InputError as error:
             self.refusal, self._refused_draws = error.with_traceback(None), run.planned + iterations - run.burn_in
@@ -354,9 +360,9 @@ class Runner(QObject):
 
     def _change_chains(self, change: Callable[[Run], object], ended: Sequence[int | None]) -> None:
         """`ended` has the numbers of the chains whose draws it costs."""
-        if not self.run:
+        if not (run := self._own_run):
             return
-        submit = partial(self._errands.submit, partial(change, self.run), partial(self._chains_changed, self.run))
+        submit = partial(self._errands.submit, partial(change, run), partial(self._chains_changed, run))
         if self.stakes.high(walker for walker in self.walkers if walker.number in ended):
             self.waiting.append(submit)
             self.changed.emit()
@@ -364,6 +370,8 @@ class Runner(QObject):
             submit()
 
     def _chains_changed(self, run: Run, answer: object) -> None:
+        if not self._own_run:
+            return
         self.start_refusal = answer.with_traceback(None) if isinstance(answer, InputError) else None
         self._note(chains=run.settings.chains, **{} if run.method.independent else {"starts": run.settings.starts})
         self._wanted |= self.preparation is not None or run is not self.run  # an edit overtook it
