@@ -130,7 +130,7 @@ class Driver:
         self.window.activateWindow()
         self.until(lambda: self.bench.task is None)
 
-    def drop(self, *paths, on=None):
+    def drop(self, *paths, on=None, wait=True):
         """As a file manager would, offering to move them. The window takes them unless the widget does."""
         data, at = QMimeData(), (on.mapTo(self.window, on.rect().center()) if on else QPoint(400, 300))
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
@@ -138,7 +138,7 @@ class Driver:
         for event in QDragEnterEvent(QPointF(at), *rest), QDropEvent(at, *rest):
             QApplication.sendEvent(self.window.windowHandle(), event)
             assert (event.isAccepted(), event.dropAction()) == (True, Qt.DropAction.CopyAction)
-        self.until(lambda: self.bench.task is None)
+        self.until(lambda: not wait or self.bench.task is None)
 
     @property
     def question(self):

@@ -1,6 +1,8 @@
 """The real window's frames, lateness, memory, edits and launch. It needs a display, such as Xvfb.
 
-python tests/benchmarks/window.py [frames] [edits] [table] [python] [launch] [first-launch]
+python tests/benchmarks/window.py [frames] [opening] [edits] [table] [python] [launch] [first-launch] [long]
+
+`long` takes twenty minutes, and runs only if it is named.
 """
 
 import os
@@ -66,7 +68,7 @@ def watched(window, steps):
 
     window.timer.timeout.disconnect()
     window.timer.timeout.connect(tick)
-    last = time.perf_counter()
+    first = last = time.perf_counter()
     for _ in steps:
         yield
         late.append(max(0, time.perf_counter() - last - interval))
@@ -74,6 +76,7 @@ def watched(window, steps):
     spread("frame", frames)
     spread("frame, CPU time alone", work)
     spread("lateness", late)
+    print(f"  frames a second: {len(late) / (last - first):.0f}")
 
 
 def load(window, source, **settings):
@@ -106,6 +109,21 @@ def frames(window):
     print(f"  ... while they were summarized, until {time.monotonic() - began:.1f} s")
     raw = sum(chain.values.nbytes for chain in window.bench.draws.chains)
     print(f"  MB: idle {idle / 1e6:.0f}, raw draws {raw / 1e6:.0f}, peak beyond idle {(peak[0] - idle) / 1e6:.0f}")
+
+
+def opening(window):
+    """The first example at full speed, through its dots and on to its image, restarted as by a slider."""
+    yield from until(lambda: moving(window))
+    window.runner.set_pace(None)
+    for draws in 1000, 10_000, 10**7:
+
+        def restarts(draws=draws):
+            for _ in range(4):
+                window.runner.restart(draws=draws)
+                yield from pause(0.6)
+
+        print(f"  {draws:,} draws")
+        yield from watched(window, restarts())
 
 
 def edits(window):
@@ -167,6 +185,20 @@ def python(window):
     yield from watched(window, pause(5))
 
 
+def long(window):
+    """Memory, minute by minute, while the chains move at a steady pace. It should grow by the draws alone."""
+    import psutil
+
+    from samplers.targets.source import Source
+
+    yield from load(window, Source("exp(-(x^2 - x*y + y^2))"), sampler="metropolis", draws=10**6)
+    window.runner.set_pace(200)
+    for minute in range(1, 21):
+        yield from pause(60)
+        held, raw = psutil.Process().memory_info().rss, sum(each.values.nbytes for each in window.bench.draws.chains)
+        print(f"  minute {minute}: {held / 1e6:.1f} MB, of which raw draws {raw / 1e6:.1f}", flush=True)
+
+
 def launch(window):
     began = float(os.environ["BEGAN"])
     print(f"  window after {time.time() - began:.2f} s")
@@ -195,4 +227,4 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--inside"]:
         in_window(globals()[sys.argv[2]])
     else:
-        main(sys.argv[1:] or ["frames", "edits", "table", "python", "launch", "first-launch"])
+        main(sys.argv[1:] or ["frames", "opening", "edits", "table", "python", "launch", "first-launch"])
