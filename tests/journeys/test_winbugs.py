@@ -172,6 +172,27 @@ def test_each_layout_comes_back_as_it_was(app):
     assert layouts[0] - layouts[1] == {"Model", "Data", "Inits", "Nodes"}
 
 
+def test_the_layout_follows_the_width_and_opens_on_the_verdict(app):
+    window = app.open("normal-2d", (1500, 900))
+    window.docks["Step"].raise_()
+    for width in 1024, 1500:
+        window.resize(width, 740)
+        app.until(lambda width=width: window.docks["Autocorrelation"].in_sight == (width == 1500))
+        app.until(lambda: window.docks["Verdict"].in_sight)
+
+
+@pytest.mark.parametrize("size", [(1024, 740), (1500, 900)])
+def test_arrow_keys_go_through_the_examples_across_a_change_of_layout(app, size):
+    window = app.open("funnel", size, draws=10)
+    app.runner.load(example("funnel"))
+    app.key(Qt.Key.Key_1, CONTROL)
+    for key, name in (Qt.Key.Key_Down, "regression"), (Qt.Key.Key_Up, "funnel"), (Qt.Key.Key_Up, "ring"):
+        app.key(key)
+        app.until(lambda: not app.runner.busy)
+        app.bench.tick()
+        assert window.setup.lesson.choice.currentData() == name
+
+
 def test_hints_give_the_sd_of_a_precision(app):
     desk = open_mean(app)
     app.type(desk.model.box, "mu ~ dnorm(0, 100)")
@@ -248,8 +269,11 @@ def test_a_slow_set_up_is_shown_cancelled_and_superseded(app, monkeypatch):
 
     monkeypatch.setattr(building, "_understand", endless)
     app.key(Qt.Key.Key_End, CONTROL)
+    desk.model.box.insertPlainText("}")
+    app.until(lambda: desk.faulty)
+    desk.model.box.undo()
     desk.model.box.insertPlainText("# slow\n")
-    app.until(lambda: app.status.startswith("Setting up the model"))
+    app.until(lambda: app.status.startswith("Setting up the model") and not desk.faulty)
     app.click(app.window.status.cancel)
     assert "cancelled" in app.status
     app.press("restart")

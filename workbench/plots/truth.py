@@ -1,5 +1,6 @@
 """The target's own contours and marginal curves. They are worked out on a thread apart, so that draws never wait."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ from workbench.scene import Truth
 
 MASSES = (0.99, 0.9, 0.7, 0.4, 0.1)  # what the contours enclose
 _COARSE, _FINE, _CROWDED, _CURVE = 48, 120, 50, 400  # cells along an axis
+_LINGER = 0.7  # seconds for which another target's answer may stand in
 
 Answer = TypeVar("Answer")
 Density = Callable[[list[Floats]], Floats | None]  # from one grid for each axis to a density over all of them
@@ -38,8 +40,9 @@ class Oracle(Generic[Answer]):
 
     def __init__(self, work: Callable[..., Answer | None]) -> None:
         self._work = work
-        self._worker: Background[tuple[Hashable, object, Answer | None]] = Background("plot truth", 10)
-        self._known: dict[Hashable, tuple[object, Answer | None]] = {}
+        self._worker: Background[tuple[Hashable, tuple[object, ...], Answer | None]] = Background("plot truth", 10)
+        self._known: dict[Hashable, tuple[tuple[object, ...], Answer | None]] = {}
+        self._asked_at = 0.0
         self._waiting: set[Hashable] = set()
 
     def pending(self) -> bool:
@@ -57,10 +60,12 @@ class Oracle(Generic[Answer]):
         if self._known.get(names, (None,))[0] != question:
             self._waiting.add(names)
             if not self._worker.busy:
+                self._asked_at = time.monotonic()
                 work = partial(self._work, truth, draws, names, *where)
                 self._worker.submit(lambda: (names, question, _quietly(work)))
                 self._collect(request.final)
-        return self._known.get(names, (None, None))[1]
+        (about, *_), answer = self._known.get(names, ((None,), None))
+        return answer if about == truth or time.monotonic() < self._asked_at + _LINGER else None
 
     def _collect(self, wait: bool) -> None:
         if found := self._worker.take(wait):

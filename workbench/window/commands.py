@@ -120,7 +120,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
     "&View": (
         Command("fit-burn-in", "Fit the axes to the &burn-in too", "Ctrl+B", "Make room on the axes for the burn-in",
                 lambda w: w.bench.look(fit_burn_in=not w.bench.view.fit_burn_in),
-                lambda w: not w.bench.draws.independent, lambda w: w.bench.view.fit_burn_in, icon="show"),
+                checked=lambda w: w.bench.view.fit_burn_in, icon="show"),
         Command("steps", "Draw the sampler's s&teps", "", "With Step or at a slow pace, and for independent draws",
                 lambda w: w.bench.look(steps=not w.bench.view.steps), checked=lambda w: w.bench.view.steps),
         Command("reset-zoom", "Reset &zoom", "Ctrl+0", "", lambda w: w.reset_zoom()),

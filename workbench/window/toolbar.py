@@ -41,7 +41,7 @@ class Toolbar(QToolBar):
         self.thin.setFixedWidth(advance("1,000") + 26)
         actions["fit-burn-in"].setIconText("Show")
         self._pacing = [self.addSeparator(), *self._add("Pace", self.pace, self.pace_text), self.addSeparator()]
-        self._add("Burn-in", self.burn_in)
+        self._burning = [*self._add("Burn-in", self.burn_in), actions["fit-burn-in"]]
         self.addAction(actions["fit-burn-in"])
         self._add("Thin", self.thin)
         self._add_export(actions)
@@ -86,5 +86,6 @@ class Toolbar(QToolBar):
             self.pace.setValue(sum(each < (pace or math.inf) for each in PACES if each))
         self.pace_text.setText("full speed" if pace is None else f"{pace:,}/s" if pace < 1e6 else "1 M/s")
         self.burn_in.show_count(self._bench.view.burn_in)
-        self.burn_in.setEnabled(not self._bench.draws.independent)
+        for action in self._burning:
+            action.setVisible(not self._bench.draws.independent)
         self.thin.show_count(self._bench.view.thin)

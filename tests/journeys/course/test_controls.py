@@ -77,11 +77,11 @@ def test_independent_draws_have_no_starts_or_burn_in_and_those_come_back(student
     student.choose(student.sampler.choice, "Importance sampling")
     assert student.bench.statistics.summary.draws == (5000,) * 4 == tuple(map(len, student.bench.draws.chains))
     assert [window.chains.table.isColumnHidden(column) for column in (START, ACCEPTED)] == [True, True]
-    assert not window.toolbar.burn_in.isEnabled()
+    assert not window.toolbar.burn_in.isVisible()
     assert not any(widget.isVisible() for widget in (window.chains.entry, window.verdict.scout))
     student.choose(student.sampler.choice, "Metropolis-Hastings")
     assert student.runner.run.settings.starts == starts
-    assert window.toolbar.burn_in.isEnabled()
+    assert window.toolbar.burn_in.isVisible()
 
 
 def test_a_sampler_that_tunes_gets_time_to_and_a_pace_that_gets_through_it(student):

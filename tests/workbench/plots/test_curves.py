@@ -1,5 +1,8 @@
 """The panels that draw curves, against exact answers."""
 
+import threading
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -13,6 +16,7 @@ from workbench.panels.means import MeansPanel
 from workbench.panels.ranks import RanksPanel
 from workbench.panels.rhat import RhatPanel
 from workbench.plots.figure import Bars, Line
+from workbench.plots.truth import Oracle
 from workbench.scene import Truth
 
 
@@ -82,3 +86,18 @@ def test_rhat_and_ess_end_at_the_summarys_figures(user, scene_of, normal):
     rhat, ess = user.open(RhatPanel, scene), user.open(EssPanel, scene)
     ends = [line.y[-1] for line in (named(rhat, "all chains"), named(ess, "bulk"), named(ess, "tail"))]
     assert ends == pytest.approx([figures.rhat, figures.ess_bulk, figures.ess_tail])
+
+
+def test_an_earlier_targets_truth_gives_way_while_the_next_is_slow(monkeypatch):
+    monkeypatch.setattr("workbench.plots.truth._LINGER", 0)
+    ready = threading.Event()
+    oracle = Oracle(lambda target, *_: target if target == "old" or ready.wait(60) else None)
+
+    def ask(target, final):
+        scene = SimpleNamespace(truth=target)
+        return oracle.ask(SimpleNamespace(scene=scene, counted_draws=SimpleNamespace(chains=()), final=final), "x")
+
+    assert (ask("old", True), ask("new", False)) == ("old", None)
+    ready.set()
+    assert ask("new", True) == "new"
+    oracle.close()

@@ -63,3 +63,12 @@ def test_divergences_are_marked(user, scene_of, normal):
     panel = user.open(TracePanel, scene_of(values, ("x", "divergent__"), selected=("x",)))
     (crosses,) = (mark for mark in panel.figure.charts[0].marks if isinstance(mark, Dots) and mark.shape == "cross")
     assert list(crosses.x) == [30, 170]
+
+
+@pytest.mark.parametrize(("centre", "scale"), [(-5000, 500), (0, 0.003), (-950, 2)])
+def test_wide_tick_labels_are_all_drawn(user, scene_of, normal, centre, scale):
+    panel = user.open(TracePanel, scene_of(centre + scale * normal(2, 300)))
+    axis = panel.canvas.plots[0].axes[1]
+    wanted = [label for _, label in axis._tickLevels[0]]
+    assert len(wanted) > 1
+    assert [text for *_, text in axis.picture[2]] == wanted

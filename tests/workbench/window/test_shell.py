@@ -30,7 +30,7 @@ def test_everything_fits_a_projector(app):
 
 
 def test_the_layout_and_theme_are_remembered(app):
-    window = app.open("normal-2d")
+    window = app.open("normal-2d", size=(1024, 740))  # it reopens narrow on any screen
     window.commands["dark"].trigger()
     window.docks["Verdict"].toggleViewAction().trigger()
     window = app.open("normal-2d", size=None)
