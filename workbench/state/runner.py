@@ -248,7 +248,7 @@ class Runner(QObject):
         try:
             self.move_start(number, read_start(text)) if number else self.start_chain(read_start(text))
         except InputError as error:
-            self.start_refusal = error
+            self.start_refusal = error.with_traceback(None)
             self.changed.emit()
 
     def remove_chain(self, number: int) -> None:

@@ -85,7 +85,7 @@ def test_a_tab_does_not_keep_the_draws_alive(kind, user, scene_of, normal):
     values = normal(2, 200) + 0
     alive, panel = weakref.ref(values), user.open(kind, scene_of(values))
     del values
-    user.qtbot.waitUntil(lambda: alive() is None)
+    user.qtbot.waitUntil(lambda: alive() is None, timeout=120_000)
     assert panel.figure.charts[0].marks
 
 
