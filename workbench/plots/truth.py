@@ -40,9 +40,9 @@ class Oracle(Generic[Answer]):
 
     def __init__(self, work: Callable[..., Answer | None]) -> None:
         self._work = work
-        self._worker: Background[tuple[Hashable, tuple[object, ...], Answer | None]] = Background("plot truth", 10)
+        self._worker: Background[tuple[Hashable, tuple[object, ...], Answer | None]] = Background("plot truth")
         self._known: dict[Hashable, tuple[tuple[object, ...], Answer | None]] = {}
-        self._asked_at = 0.0
+        self._truths: list[tuple[Truth, float]] = []  # the recent ones, and when each began
         self._waiting: set[Hashable] = set()
 
     def pending(self) -> bool:
@@ -60,12 +60,20 @@ class Oracle(Generic[Answer]):
         if self._known.get(names, (None,))[0] != question:
             self._waiting.add(names)
             if not self._worker.busy:
-                self._asked_at = time.monotonic()
                 work = partial(self._work, truth, draws, names, *where)
                 self._worker.submit(lambda: (names, question, _quietly(work)))
                 self._collect(request.final)
         (about, *_), answer = self._known.get(names, ((None,), None))
-        return answer if about == truth or time.monotonic() < self._asked_at + _LINGER else None
+        return answer if about in self._recent(truth) else None
+
+    def _recent(self, truth: Truth) -> list[Truth]:
+        """This one, and those that gave way only a moment ago."""
+        now, truths = time.monotonic(), self._truths
+        if not truths or truths[-1][0] != truth:
+            truths.append((truth, now))
+        while len(truths) > 1 and truths[1][1] + _LINGER <= now:
+            del truths[0]
+        return [each for each, _ in truths]
 
     def _collect(self, wait: bool) -> None:
         if found := self._worker.take(wait):

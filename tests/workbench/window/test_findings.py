@@ -3,7 +3,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from samplers.draws import Chain, Draws
+from samplers.draws import Chain, Draws, MissedMode
+from samplers.saving import load
 from workbench.docks.summary_rows import HEADINGS
 
 
@@ -98,3 +99,13 @@ def test_doubtful_values_have_a_mark_and_a_reason_and_names_stay_text(app):
     assert rhat.data().startswith("! 1.")
     assert "Over 1.01" in rhat.data(Qt.ItemDataRole.ToolTipRole)
     assert "&lt;b&gt;" in rows.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
+
+
+def test_a_missed_mode_is_saved_and_goes_once_a_chain_is_there(app):
+    app.open("normal-2d", draws=500)
+    far, near = (MissedMode({"x": at, "y": at}, 0.3, {"x": 1.0, "y": 1.0}) for at in (50.0, 0.0))
+    app.settle()
+    app.runner.run.missed = far, near
+    app.settle()
+    assert app.bench.draws.missed == (far,)
+    assert load(app.export("scouted.mcmcw", "save")).draws.missed == (far,)
