@@ -242,11 +242,14 @@ def test_hidden_mode(student):
 def test_banana(student):
     student.finish("banana")
     student.pin()
-    student.choose(student.sampler.choice, "Slice sampling")
-    assert student.window.compare.rows[0][1:] == ("Sampler", "Metropolis-Hastings", "Slice sampling")
+    student.choose(student.sampler.choice, "NUTS")
+    assert student.window.compare.rows[0][1:] == ("Sampler", "Metropolis-Hastings", "NUTS")
     assert all({"×", "÷"} & {*row[3]} for row in student.window.compare.rows[1:])
     student.set("bend", 0)
     assert student.row("y").sd == pytest.approx(0.5, rel=0.03)
+    student.runner.play(False)
+    student.press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
+    assert "momentum" in student.step()[0]
 
 
 def test_ring(student):
@@ -267,6 +270,8 @@ def test_funnel(student):
     student.select("y")
     assert student.tab("Density").figure.charts[0].x.label == "y"
     ess = student.row("y").ess_bulk
+    student.choose(student.sampler.choice, "NUTS")
+    assert "divergences" in student.findings
     student.choose(student.sampler.choice, "Gibbs")
     assert student.row("y").ess_bulk > 5 * ess
     assert student.row("y").sd == pytest.approx(3, rel=0.1)
@@ -280,8 +285,8 @@ def test_regression(student):
     assert student.near("b", 0.5398601)
     assert abs(np.corrcoef(*(student.bench.scene.kept[name].ravel() for name in "ab"))[0, 1]) < 0.05
     student.set("centre", 0)
-    student.runner.set_sampler("metropolis", {"update": "each"})
-    student.settle()
+    student.choose(student.sampler.choice, "Metropolis-Hastings")
+    student.choose(student.sampler.fields["update"].choice, "each")
     assert student.row("b").ess_bulk < blocked / 20
 
 
@@ -289,8 +294,12 @@ def test_hierarchical(student):
     student.finish("hierarchical")
     assert student.bench.scene.plotted[:2] == ("sigma", "theta[1]")
     assert student.row("theta[1]").mean < 56
+    ess = student.row("sigma").ess_bulk
     student.set("noise", 0.1)
     assert student.row("theta[1]").mean == pytest.approx(61, abs=0.3)
+    student.finish("hierarchical")
+    student.choose(student.sampler.choice, "Slice sampling")
+    assert student.row("sigma").ess_bulk < ess / 2
 
 
 def test_random_effects(student):
