@@ -32,7 +32,7 @@ def in_window(script):
     def shown(window):
         show(window)
         steps = script(window)
-        window.bench.framed.connect(lambda: next(steps, True) and window.close())
+        window.bench.framed.connect(lambda: next(steps, True) and window.leave())
 
     app.Window.show = shown
     app.launch()

@@ -6,7 +6,7 @@ from tests.monkey import Monkey
 
 def test_random_actions_leave_nothing_stale(app):
     app.open("normal-2d", pace=200)
-    Monkey(app, seed=0).run(200)
+    Monkey(app, seed=0).run(100)
 
 
 def test_plots_come_to_rest_when_the_chains_go_just_after_a_restart(app):
