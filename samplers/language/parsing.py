@@ -2,7 +2,7 @@
 
 import re
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -100,6 +100,7 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", start=["model", "block", "statements", "expression"], transformer=_builder)
 
 
+@lru_cache(maxsize=32)  # one edit reads the same few texts many times
 def _parse(text: str, rule: str, source: str, start: int = 0, end: int | None = None) -> Any:
     end = len(text) if end is None else max(start, end)
     with _one_at_a_time:
