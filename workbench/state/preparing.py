@@ -12,6 +12,7 @@ from samplers.cancelling import cancelled_when
 Answer = TypeVar("Answer")
 
 _BRIEF = 0.25  # seconds
+_BLINK = 0.1  # seconds for which the plots may stand still unnoticed
 
 
 class Preparation(event.Listener):
@@ -19,11 +20,15 @@ class Preparation(event.Listener):
 
     def __init__(self) -> None:
         self.superseded = self.cancelled = self.compiled = False
-        self._began, self._thread = time.monotonic(), 0
+        self.began, self._thread = time.monotonic(), 0
 
     @property
     def slow(self) -> bool:
-        return time.monotonic() > self._began + _BRIEF
+        return time.monotonic() > self.began + _BRIEF
+
+    @property
+    def young(self) -> bool:
+        return time.monotonic() < self.began + _BLINK
 
     def do(self, job: Callable[[], Answer]) -> Answer:
         """On the thread that builds."""

@@ -1,6 +1,7 @@
 """The project as it is being edited, and the run that follows it."""
 
 import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -69,6 +70,7 @@ class Runner(QObject):
         self._untrusted = False
         self._errands = Errands("runner")
         self.preparation: Preparation | None = None  # of the run that is being built
+        self._adopted_at = 0.0
         self._wanted = self._typed = self._mend_starts = False
         self._new_inits = False  # whether the inits are yet to set the number of chains
         self._fresh = True  # no run has been made of this project yet
@@ -261,6 +263,11 @@ class Runner(QObject):
             have = self.project.settings.chains
             self.restart(chains=(*have, *islice(count(max(have, default=0) + 1), wanted))[:wanted])
 
+    @property
+    def about_to_restart(self) -> bool:
+        """Whether a lone edit has only just been made. The edits of a slider in motion follow too closely to count."""
+        return bool(self.preparation and self.preparation.young and self.preparation.began > self._adopted_at + 0.15)
+
     def poll(self) -> None:
         self._errands.poll()
         self._build_if_wanted()
@@ -312,7 +319,7 @@ class Runner(QObject):
     def _adopt(self, project: Project, built: Built | InputError) -> None:
         assert isinstance(built, Built)
         self.preparation, error = None, None if isinstance(built.error, Cancelled) else built.error
-        self.understood = built.understood or self.understood
+        self.understood, self._adopted_at = built.understood or self.understood, time.monotonic()
         if built.run and built.understood:
             self._allow_for_tuning(built.run)
             self.run, self.truth, self.exact = built.run, built.understood.truth, built.exact

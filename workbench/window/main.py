@@ -281,6 +281,8 @@ class Window(QMainWindow):
         self.bench.set_theme(theme)
 
     def _show_plots(self) -> None:
+        if self.runner.about_to_restart:  # painting the old run would only keep the new one waiting
+            return
         for panel in self.panels:
             if self.bench.feed and self.docks[panel.title].in_sight:
                 panel.show_scene(self.bench.scene)

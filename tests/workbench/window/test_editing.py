@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -48,6 +50,22 @@ def test_a_slider_retypes_its_constant_and_can_come_back_from_an_error(app):
     app.type(slider.field, "0", enter=True)
     app.settle()
     assert not app.runner.stale
+
+
+def test_the_plots_make_way_for_a_lone_edit_but_not_for_a_slider_in_motion(app, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    now = 1000.0
+    for module in ("runner", "preparing"):
+        monkeypatch.setattr(f"workbench.state.{module}.time", clock)
+    slider = app.open("normal-2d").setup.target.sliders["rho"].slider
+    for wait, makes_way in (5, True), (0.05, False), (5, True):
+        app.settle()
+        now += wait
+        slider.setValue(slider.value() - 10)
+        assert app.runner.preparation
+        assert app.runner.about_to_restart == makes_way
+    now += 0.2
+    assert not app.runner.about_to_restart
 
 
 def test_a_count_stays_whole(app):
