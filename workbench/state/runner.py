@@ -24,12 +24,14 @@ from samplers.targets.target import Start
 from workbench.scene import Truth
 from workbench.state.building import Built, Mending, Understood, build
 from workbench.state.errands import Errands
+from workbench.state.open_runs import OpenRuns
 from workbench.state.preparing import Preparation
 from workbench.state.stakes import Stakes
 
 PACES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 100_000, 1_000_000, None)  # None: full speed
 SLOW_PACE = 5  # the fastest at which single steps can be followed
 _LONGEST_TUNING = 5  # seconds that the pace may make a burn-in last, when a change of sampler has lengthened it
+_LULL = 0.15  # seconds from one run's arrival until an edit counts as a lone one
 _CANCELLED = InputError("The set-up was cancelled. Press Restart to begin it again.")
 _UNTRUSTED = "The Python file has not been run. If you trust it, press Run the file."
 
@@ -74,7 +76,7 @@ class Runner(QObject):
         self._wanted = self._typed = self._mend_starts = False
         self._new_inits = False  # whether the inits are yet to set the number of chains
         self._fresh = True  # no run has been made of this project yet
-        self._made: list[Run] = []  # every run that is not closed yet; only the errands' thread touches it
+        self._open = OpenRuns()  # only the errands' thread touches it
 
     @property
     def busy(self) -> bool:
@@ -131,7 +133,7 @@ class Runner(QObject):
     def unload(self) -> None:
         """Have no project and no run."""
         self._abandon()
-        self._errands.submit(partial(_close_runs, self._made, keep=None))
+        self._errands.submit(self._open.close)
         self.project = self.original = self.made_from = Project()
         self.waiting, self.exact = [], {}
         self.run = self.truth = self.understood = self.saved = self.error = self.refusal = self.start_refusal = None
@@ -266,7 +268,7 @@ class Runner(QObject):
     @property
     def about_to_restart(self) -> bool:
         """Whether a lone edit has only just been made. The edits of a slider in motion follow too closely to count."""
-        return bool(self.preparation and self.preparation.young and self.preparation.began > self._adopted_at + 0.15)
+        return bool(self.preparation and self.preparation.young and self.preparation.began > self._adopted_at + _LULL)
 
     def poll(self) -> None:
         self._errands.poll()
@@ -276,7 +278,7 @@ class Runner(QObject):
         self.held = True
         self._abandon()
         self._errands.close()
-        _close_runs(self._made, keep=None)
+        self._open.close()
 
     def _abandon(self) -> None:
         if self.preparation:
@@ -313,7 +315,7 @@ class Runner(QObject):
         if self._untrusted and project.source.python:
             job = partial(Built, error=InputError(_UNTRUSTED))
         self._errands.submit(
-            partial(_recorded, partial(self.preparation.do, job), self._made), partial(self._adopt, project)
+            partial(self._open.build, partial(self.preparation.do, job)), partial(self._adopt, project)
         )
 
     def _adopt(self, project: Project, built: Built | InputError) -> None:
@@ -336,7 +338,7 @@ class Runner(QObject):
                 self.stakes.settling(self.walkers)()
             if self.playing:
                 self.run.resume()
-            self._errands.submit(partial(_close_runs, self._made, keep=self.run))
+            self._errands.submit(partial(self._open.close, before=self.run))
         self.saved = None if built.understood and not isinstance(built.error, Cancelled) else self.saved
         if not self._wanted:
             unexpected = InputError(f"This could not be built, through a fault in the program: {error!r}")
@@ -394,15 +396,3 @@ def _recount(wanted: int, run: Run) -> None:
         run.remove_chain(number)
     for _ in range(wanted - len(run.walkers)):
         run.start_chain()
-
-
-def _recorded(job: Callable[[], Built], made: list[Run]) -> Built:
-    built = job()
-    made += [built.run] if built.run else []
-    return built
-
-
-def _close_runs(made: list[Run], keep: Run | None) -> None:
-    """Those that were made before `keep`."""
-    while made and made[0] is not keep:
-        made.pop(0).close()
