@@ -102,7 +102,14 @@ class Method:
     build: Callable[[Target, Options, int], Kernel]  # (target, a value for every option, burn-in)
     options: tuple[Option, ...] = ()
     independent: bool = False  # its draws need no start and no burn-in
-    simulates: bool = False  # it runs on `Target.simulation()`
+    ignores_data: bool = False  # it draws from a model's prior, so the posterior's known answers are not its own
+    matches_data: bool = False  # it simulates a model's data, and keeps the draws that come close to them
+    node_by_node: bool = False  # it gives each node of a model an update of its own, so no whole sweep is rejected
+
+    @property
+    def simulates(self) -> bool:
+        """Whether it runs on `Target.simulation()`, in which the observed nodes are drawn too."""
+        return self.ignores_data or self.matches_data
 
 
 def needs_density(target: Target) -> str | None:

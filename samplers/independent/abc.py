@@ -92,5 +92,5 @@ METHOD = Method(
         ),
     ),
     independent=True,
-    simulates=True,
+    matches_data=True,
 )

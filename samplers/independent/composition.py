@@ -56,5 +56,5 @@ METHOD = Method(
     needs_model,
     build,
     independent=True,
-    simulates=True,
+    ignores_data=True,
 )

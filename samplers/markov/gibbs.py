@@ -52,4 +52,5 @@ METHOD = Method(
     "Draws each variable in turn from its full conditional: the typed one, or one derived from the joint.",
     lambda target: None,
     build,
+    node_by_node=True,
 )
