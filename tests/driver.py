@@ -36,7 +36,7 @@ class Driver:
         self.window = Window(self.bench, remembered, self.folder / "recovery")
         if size:
             self.window.resize(*size)
-            self.window.reset_layout()
+            self.window.layouts.reset()
         self.runner.load(project)
         self.window.show()
         self.window.activateWindow()
@@ -120,7 +120,7 @@ class Driver:
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.folder / name))
         self.click(dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Save))
         self.window.activateWindow()
-        self.until(lambda: self.bench.task is None)
+        self.until(lambda: self.bench.tasks.current is None)
         return self.folder / name
 
     def choose_file(self, name):
@@ -128,7 +128,7 @@ class Driver:
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(self.folder / name))
         self.click(dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Open))
         self.window.activateWindow()
-        self.until(lambda: self.bench.task is None)
+        self.until(lambda: self.bench.tasks.current is None)
 
     def drop(self, *paths, on=None, wait=True):
         """As a file manager would, offering to move them. The window takes them unless the widget does."""
@@ -138,7 +138,7 @@ class Driver:
         for event in QDragEnterEvent(QPointF(at), *rest), QDropEvent(at, *rest):
             QApplication.sendEvent(self.window.windowHandle(), event)
             assert (event.isAccepted(), event.dropAction()) == (True, Qt.DropAction.CopyAction)
-        self.until(lambda: not wait or self.bench.task is None)
+        self.until(lambda: not wait or self.bench.tasks.current is None)
 
     @property
     def question(self):

@@ -78,10 +78,10 @@ class Monkey:
     def check(self):
         """Once everything is at rest, the table and the plots must be about the draws as they are."""
         app, bench = self.app, self.app.bench
-        while self._answer_dialogs() or bench.task:
-            app.until(lambda: bench.task is None)
-        playing = app.runner.playing
-        app.runner.play(False)
+        while self._answer_dialogs() or bench.tasks.current:
+            app.until(lambda: bench.tasks.current is None)
+        playing = app.runner.playback.playing
+        app.runner.playback.play(False)
         app.settle()
         if app.runner.run:
             assert bench.draws.chains == app.runner.run.snapshot().chains
@@ -97,7 +97,7 @@ class Monkey:
         bench.counted.emit()
         table, count = self.window.chains.table, len(bench.draws.chains)
         assert not table.isVisible() or count <= table.rowCount() <= 2 * count  # a chain in trouble has two
-        app.runner.play(playing)
+        app.runner.playback.play(playing)
 
     def command(self):
         """By its keys, if it has any."""

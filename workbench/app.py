@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QApplication
 from samplers.project import Project, example
 from samplers.saving import Files, Work
 from workbench.first_launch import OPENING_EXAMPLE, Compiler
+from workbench.icons import application_icon
 from workbench.state.bench import Bench
 from workbench.window.commands import NAME
 from workbench.window.faults import FaultBar
-from workbench.window.icons import application_icon
 from workbench.window.main import Window
 
 # A thread that runs Python, such as a user's density, holds up the window for this long at each of its calls to Qt.
@@ -62,15 +62,15 @@ def _show(project: Project, files: Sequence[Path], compiler: Compiler) -> int:
     application.setWindowIcon(application_icon())
     sys.setswitchinterval(_SWITCH_INTERVAL)
     collector, bench = Collector(), Bench()
-    bench.runner.held = not compiler.ready
+    bench.runner.builder.held = not compiler.ready
     recovery = user_state_path("mcmc-workbench", appauthor=False) / "recovery"
     window = Window(bench, QSettings("mcmc-workbench", "window"), recovery)
     FaultBar(window).catch_everything()
 
     def housekeeping() -> None:
         collector.collect()
-        if bench.runner.held and window.isVisible():
-            bench.runner.held = not compiler.ready
+        if bench.runner.builder.held and window.isVisible():
+            bench.runner.builder.held = not compiler.ready
 
     def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second one doesn't wait for a thread that is stuck

@@ -11,6 +11,11 @@ from samplers.steps import Step
 MOST_PLOTTED = 4
 
 
+def warm_up_of(draws: Draws) -> int:
+    """The last iteration that can never be kept."""
+    return min((chain.iteration(chain.warmup - 1) for chain in draws.chains if chain.warmup), default=0)
+
+
 @dataclass(frozen=True, eq=False)
 class Truth:
     """What the target itself says, to draw beneath the draws. A new target makes a new `Truth`.

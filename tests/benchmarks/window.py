@@ -114,7 +114,7 @@ def frames(window):
 def opening(window):
     """The first example at full speed, through its dots and on to its image, restarted as by a slider."""
     yield from until(lambda: moving(window))
-    window.runner.set_pace(None)
+    window.runner.playback.set_pace(None)
     for draws in 1000, 10_000, 10**7:
 
         def restarts(draws=draws):
@@ -192,7 +192,7 @@ def long(window):
     from samplers.targets.source import Source
 
     yield from load(window, Source("exp(-(x^2 - x*y + y^2))"), sampler="metropolis", draws=10**6)
-    window.runner.set_pace(200)
+    window.runner.playback.set_pace(200)
     for minute in range(1, 21):
         yield from pause(60)
         held, raw = psutil.Process().memory_info().rss, sum(each.values.nbytes for each in window.bench.draws.chains)

@@ -14,7 +14,7 @@ def test_type_a_density_start_three_chains_run_drag_the_burn_in_and_export(app):
     app.settle()
     places = [app.at(window.scatter, x, y) for x, y in [(-1.5, -7), (3.5, 3), (3.5, -7)]]
     app.press("restart")
-    app.runner.play(False)
+    app.runner.playback.play(False)
     app.settle()
 
     app.type(window.setup.extent.chains, "0", enter=True)

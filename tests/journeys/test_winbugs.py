@@ -12,7 +12,7 @@ from samplers.project import Project, example
 from samplers.targets.source import Source, Text
 from tests.driver import CONTROL, SHIFT
 from workbench.docks.bugs.nodes import NODE, UPDATE
-from workbench.docks.chains import ACCEPTED, START
+from workbench.docks.chain_table import ACCEPTED, START
 from workbench.state import building
 
 # Two mistakes: a misspelt distribution, and a datum that was left out.
@@ -65,7 +65,7 @@ def open_mean(app, **settings):
     data = (Text("data", "list(N = 2, y = c(1, 3))"),)
     window = app.open(Project(Source(model=MEAN, data=data)), **{"draws": 500, **settings})
     app.settle()
-    return window.desk
+    return window.model_pages
 
 
 def starts(app, name):
@@ -75,31 +75,31 @@ def starts(app, name):
 @pytest.mark.parametrize("size", [(1024, 740), (1680, 1000)])
 def test_from_a_pasted_document_to_a_report(app, size):
     window = app.open("normal-2d", size)
-    desk = window.desk
+    pages = window.model_pages
     app.key(Qt.Key.Key_N, CONTROL | SHIFT)
     paste(app, DOCUMENT)
-    assert (window.size().toTuple(), desk.model.box.width() > 420) == (size, True)
+    assert (window.size().toTuple(), pages.model.box.width() > 420) == (size, True)
 
     for _ in range(2):
-        message = desk.model.remarks.problem.text()
-        app.click(desk.model.remarks.go)
+        message = pages.model.remarks.problem.text()
+        app.click(pages.model.remarks.go)
         if "dnrom" in message:
             assert message.startswith("Line 14:")
             assert "dnorm" in message
             for _ in "dnrom":
                 app.key(Qt.Key.Key_Delete)
-            app.qtbot.keyClicks(desk.model.box, "dnorm")
+            app.qtbot.keyClicks(pages.model.box, "dnorm")
         else:
-            assert desk.model.box.extraSelections()[0].cursor.selectedText() == "W"
+            assert pages.model.box.extraSelections()[0].cursor.selectedText() == "W"
             assert "data" in message
             go(app, Qt.Key.Key_D)
             app.key(Qt.Key.Key_Home, CONTROL)
             for _ in "list(":
                 app.key(Qt.Key.Key_Right)
-            app.qtbot.keyClicks(desk.data.box, "W = 5, ")
+            app.qtbot.keyClicks(pages.data.box, "W = 5, ")
         app.settle()
         go(app, Qt.Key.Key_M)
-    assert "does not use these data: pH" in desk.model.remarks.notes.text()
+    assert "does not use these data: pH" in pages.model.remarks.notes.text()
     assert starts(app, "beta") == [0, 5]
     assert app.bench.scene.kept["beta"].mean() == pytest.approx(1.98, abs=0.005)  # least squares
     assert "DIC" in window.summary.coverage.text()
@@ -119,7 +119,7 @@ def test_from_a_pasted_document_to_a_report(app, size):
     window = app.open("normal-2d", size)
     app.drop(path)
     app.settle()
-    assert "W = 5" in window.desk.data.box.text
+    assert "W = 5" in window.model_pages.data.box.text
     assert window.docks["Model"].in_sight
     app.press("more")
     app.settle()
@@ -132,11 +132,11 @@ def test_from_a_pasted_document_to_a_report(app, size):
 
 
 def test_a_document_pasted_over_a_density_shows_its_arrays_before_the_model_is_right(app):
-    desk = app.open("normal-2d").desk
+    pages = app.open("normal-2d").model_pages
     app.key(Qt.Key.Key_2, CONTROL)
     paste(app, DOCUMENT)
     go(app, Qt.Key.Key_D)
-    cells = desk.data.viewer.cells
+    cells = pages.data.viewer.cells
     app.until(cells.rowCount)
     assert [cells.index(1, column).data() for column in range(cells.columnCount())] == [
         "5",
@@ -149,14 +149,14 @@ def test_a_document_pasted_over_a_density_shows_its_arrays_before_the_model_is_r
 
 
 def test_pasted_values_find_their_tabs_and_pasted_statements_stay(app):
-    desk = open_mean(app)
-    app.type(desk.model.box, "y ~ dnorm(mu, 1)\nmu ~ dnorm(centre, 1)\n")
-    app.click(desk.model.box.viewport())
+    pages = open_mean(app)
+    app.type(pages.model.box, "y ~ dnorm(mu, 1)\nmu ~ dnorm(centre, 1)\n")
+    app.click(pages.model.box.viewport())
     paste(app, "# data: a list of constants\ncentre <- 4")
-    assert desk.model.box.text.endswith("centre <- 4")
-    desk.data.box.selectAll()
+    assert pages.model.box.text.endswith("centre <- 4")
+    pages.data.box.selectAll()
     paste(app, "Data list(y = 2)\nInits list(mu = 1) list(mu = 6)")
-    assert (desk.data.texts, starts(app, "mu")) == ({"data": "list(y = 2)"}, [1, 6])
+    assert (pages.data.texts, starts(app, "mu")) == ({"data": "list(y = 2)"}, [1, 6])
 
 
 def test_each_layout_comes_back_as_it_was(app):
@@ -194,20 +194,20 @@ def test_arrow_keys_go_through_the_examples_across_a_change_of_layout(app, size)
 
 
 def test_hints_give_the_sd_of_a_precision(app):
-    desk = open_mean(app)
-    app.type(desk.model.box, "mu ~ dnorm(0, 100)")
+    pages = open_mean(app)
+    app.type(pages.model.box, "mu ~ dnorm(0, 100)")
     app.key(Qt.Key.Key_Left)
-    assert "sd 0.1" in desk.model.hint.text()
+    assert "sd 0.1" in pages.model.hint.text()
 
 
 def test_edited_inits_are_used_and_impossible_ones_are_not_replaced(app):
-    desk = open_mean(app)
+    pages = open_mean(app)
     app.press("restart")
     go(app, Qt.Key.Key_I)
     paste(app, "list(mu = -7) list(mu = 8) list(mu = 9)")
     assert starts(app, "mu") == [-7, 8, 9]
     app.press("restart")
-    app.type(desk.inits.box, "list(mu = 1) list(mu = 2)")
+    app.type(pages.inits.box, "list(mu = 1) list(mu = 2)")
     app.settle()
     assert starts(app, "mu") == [1, 2]
     table = app.window.chains.table
@@ -215,70 +215,70 @@ def test_edited_inits_are_used_and_impossible_ones_are_not_replaced(app):
         "inits 2",
         True,
     )
-    app.type(desk.model.box, MEAN.replace("dnorm(0, 1.0E-6)", "dunif(1.5, 9)"))
+    app.type(pages.model.box, MEAN.replace("dnorm(0, 1.0E-6)", "dunif(1.5, 9)"))
     app.settle()
-    assert "mu" in desk.inits.remarks.problem.text()
+    assert "mu" in pages.inits.remarks.problem.text()
 
 
 def test_ticks_choose_the_monitors_and_outlive_a_renamed_node(app):
-    desk = open_mean(app)
+    pages = open_mean(app)
     go(app, Qt.Key.Key_O)
-    table = desk.nodes.table
+    table = pages.nodes.table
     app.until(table.rowCount)
     assert [table.item(row, NODE).text() for row in range(table.rowCount())] == ["mu", "twice", "deviance"]
     assert "normal" in table.item(0, UPDATE).text()
     assert "mu: " + table.item(0, UPDATE).text() in app.window.step.hint.text()
-    cell = table.visualItemRect(desk.nodes.box("deviance"))
+    cell = table.visualItemRect(pages.nodes.box("deviance"))
     app.click(table.viewport(), cell.adjusted(0, 0, 20 - cell.width(), 0).center())
     app.settle()
     assert app.bench.draws.names == ("mu", "twice")
-    app.type(desk.nodes.parts, "y[9]", enter=True)
-    assert "y[1] to y[2]" in desk.nodes.problem.text()
-    app.type(desk.model.box, MEAN.replace("twice", "double"))
+    app.type(pages.nodes.parts, "y[9]", enter=True)
+    assert "y[1] to y[2]" in pages.nodes.problem.text()
+    app.type(pages.model.box, MEAN.replace("twice", "double"))
     app.settle()
     assert (app.runner.error, app.bench.draws.names) == (None, ("mu",))
 
 
 def test_large_data_are_excerpted_at_their_mistake_and_can_be_removed(app):
-    desk = open_mean(app, draws=50)
+    pages = open_mean(app, draws=50)
     go(app, Qt.Key.Key_D)
-    app.type(desk.data.box, "list(N = 20000)")
+    app.type(pages.data.box, "list(N = 20000)")
     rows = ["y[]", *["4.25"] * 20_000]
     paste(app, "\n".join([*rows[:15_000], "4.2.5", *rows[15_001:]]))
-    assert ([*desk.data.texts], desk.data.box.faulty_line) == (["data", "data 2"], 15_001)
-    assert "4.2.5" in desk.data.box.text
-    assert len(desk.data.box.text) < 1000
-    app.click(desk.data.remove)
-    app.click(desk.data.put_back)
-    assert len(desk.data.texts) == 2
-    app.click(desk.data.remove)
+    assert ([*pages.data.texts], pages.data.box.faulty_line) == (["data", "data 2"], 15_001)
+    assert "4.2.5" in pages.data.box.text
+    assert len(pages.data.box.text) < 1000
+    app.click(pages.data.remove)
+    app.click(pages.data.put_back)
+    assert len(pages.data.texts) == 2
+    app.click(pages.data.remove)
     (app.folder / "y.txt").write_text("\n".join(rows))
-    app.click(desk.data.add_file)
+    app.click(pages.data.add_file)
     app.choose_file("y.txt")
     app.settle()
     assert app.bench.scene.kept["mu"].mean() == pytest.approx(4.25, abs=0.003)
 
 
 def test_a_slow_set_up_is_shown_cancelled_and_superseded(app, monkeypatch):
-    desk, understand = open_mean(app), building._understand
+    pages, validated = open_mean(app), building._validated
 
     def endless(source):
         while "slow" in source.model:
             source.target()
-        return understand(source)
+        return validated(source)
 
-    monkeypatch.setattr(building, "_understand", endless)
+    monkeypatch.setattr(building, "_validated", endless)
     app.key(Qt.Key.Key_End, CONTROL)
-    desk.model.box.insertPlainText("}")
-    app.until(lambda: desk.faulty)
-    desk.model.box.undo()
-    desk.model.box.insertPlainText("# slow\n")
-    app.until(lambda: app.status.startswith("Setting up the model") and not desk.faulty)
+    pages.model.box.insertPlainText("}")
+    app.until(lambda: pages.faulty)
+    pages.model.box.undo()
+    pages.model.box.insertPlainText("# slow\n")
+    app.until(lambda: app.status.startswith("Setting up the model") and not pages.faulty)
     app.click(app.window.status.cancel)
     assert "cancelled" in app.status
     app.press("restart")
     app.until(lambda: app.status.startswith("Setting up the model"))
     run = app.runner.run
-    desk.model.box.undo()
+    pages.model.box.undo()
     app.settle()
     assert (app.runner.error, app.runner.run is run) == (None, False)

@@ -5,11 +5,12 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
-from workbench.docks.tables import calm
+from workbench.docks.tables import style_table
 from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
 from workbench.state.comparing import Record
+from workbench.wording import brief
 
 _HINT = "Pin a run, then change the sampler or a slider. Its curves and its efficiency stay, to compare with."
 _PER_DRAW = "Bulk ESS over the draws that were made after burn-in, including any that thinning left out."
@@ -17,10 +18,7 @@ _PER_SECOND = "Bulk ESS for one second of one core, timed on a spare chain at fu
 
 
 def _figure(value: float) -> str:
-    if not math.isfinite(value):
-        return "…"
-    unit, size = ("M", 1e6) if value >= 0.9995e6 else ("k", 1e3) if value >= 999.5 else ("", 1)
-    return f"{value / size:#.3g}".removesuffix(".") + f" {unit}" * bool(unit)
+    return brief(value) if math.isfinite(value) else "…"
 
 
 def _row(name: str, tip: str, before: float, now: float) -> tuple[str, ...]:
@@ -49,7 +47,7 @@ class CompareDock(QWidget):
         self.table, self.hint = QTableWidget(0, 3), Text(_HINT, "muted")
         self.setObjectName("page")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        calm(self.table, "Comparison")
+        style_table(self.table, "Comparison")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setHorizontalHeaderLabels(["", "pinned", "this run"])

@@ -7,8 +7,8 @@ from samplers.running.run import TooLarge
 from samplers.running.settings import MAX_CHAINS, new_seed
 from workbench.docks.forms import Form
 from workbench.editors import boxes
+from workbench.editors.fields import Count
 from workbench.editors.labels import Text
-from workbench.editors.numbers import Count
 from workbench.state.bench import Bench
 
 
@@ -17,7 +17,7 @@ class ExtentForm(QWidget):
 
     def __init__(self, bench: Bench) -> None:
         super().__init__()
-        self._runner = runner = bench.runner
+        self._runner, self._edits = runner, edits = bench.runner, bench.edits
         self.draws = Count("Draws", "Iterations of each chain after burn-in. Raising it extends the run.", 1)
         self.draws.setSingleStep(1000)
         self.chains = Count("Chains", "How many chains there are. New ones get spread-out starts.", 0, MAX_CHAINS)
@@ -37,8 +37,8 @@ class ExtentForm(QWidget):
         form.add("Chains", self.chains)
         form.add("Seed", seeds, "The same seed gives the same draws, at any pace.")
         self.setFocusProxy(self.draws)
-        self.draws.entered.connect(runner.set_draws)
-        self.chains.entered.connect(runner.set_chain_count)
+        self.draws.entered.connect(edits.set_draws)
+        self.chains.entered.connect(edits.set_chain_count)
         self.seed.entered.connect(lambda seed: runner.restart(seed=seed))
         self.stored.entered.connect(lambda thin: runner.restart(thin=thin))
         self.reseed.clicked.connect(lambda: runner.restart(seed=new_seed()))
@@ -47,14 +47,16 @@ class ExtentForm(QWidget):
 
     @property
     def _too_large(self) -> TooLarge | None:
-        return next((each for each in (self._runner.error, self._runner.refusal) if isinstance(each, TooLarge)), None)
+        errors = self._runner.error, self._edits.length_refusal
+        return next((each for each in errors if isinstance(each, TooLarge)), None)
 
     def _store_fewer(self) -> None:
         if too_large := self._too_large:
-            self._runner.restart(thin=too_large.thin, draws=self._runner.wanted_draws)
+            draws = self._edits.refused_draws if self._edits.length_refusal else self._runner.project.settings.draws
+            self._runner.restart(thin=too_large.thin, draws=draws)
 
     def _show(self) -> None:
-        runner, settings, too_large = self._runner, self._runner.project.settings, self._too_large
+        settings, too_large = self._runner.project.settings, self._too_large
         self.draws.show_count(settings.draws)
         self.chains.show_count(len(settings.chains))
         self.seed.show_count(settings.seed)
@@ -62,7 +64,7 @@ class ExtentForm(QWidget):
         self._form.setRowVisible(self.stored, settings.thin > 1 or self.stored.hasFocus())
         if too_large and self.remedy.isHidden():
             self.refused.emit()
-        self.problem.say(str(too_large or runner.refusal or ""))
+        self.problem.say(str(too_large or self._edits.length_refusal or ""))
         self.remedy.setVisible(too_large is not None)
         if too_large:
             self.remedy.setText(f"Restart, storing 1 draw in {too_large.thin:,}")

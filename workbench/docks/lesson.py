@@ -11,8 +11,8 @@ from samplers.project import Lesson, Project, examples
 from samplers.targets.source import Source
 from workbench.docks.forms import Section
 from workbench.editors import boxes
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
-from workbench.editors.numbers import Choice
 from workbench.state.bench import Bench
 
 
@@ -23,7 +23,7 @@ def blank_project() -> Project:
 class LessonForm(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
-        self._runner, self._examples = bench.runner, examples()
+        self._bench, self._runner, self._examples = bench, bench.runner, examples()
         self.choice = Choice("Example", "Together, the examples make a course. Any of them can be edited.")
         self.choice.setModel(self._listing())
         self.watch, self.tries = Text(), Text(" ")
@@ -55,7 +55,8 @@ class LessonForm(QWidget):
     def _chosen(self) -> None:
         name = self.choice.currentData()
         self._show()  # the list stays as it was if the user thinks better of it
-        self._runner.ask(lambda: self._runner.load(self._examples[name] if name else blank_project()))
+        project = self._examples[name] if name else blank_project()
+        self._bench.replacement_wanted.emit(lambda: self._runner.load(project))
 
     def _show(self) -> None:
         lesson = self._runner.project.lesson

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
 from samplers.running.monitors import split_monitors
 from samplers.targets.source import Source
 from workbench.docks.forms import Form
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
-from workbench.editors.numbers import Choice
 from workbench.state.runner import Runner
 
 

@@ -11,8 +11,8 @@ from samplers.methods import AUTO, METHODS, method_for, option_names
 from samplers.running.run import TooLarge
 from workbench.docks.bugs.remarks import home_of
 from workbench.docks.forms import Form
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
-from workbench.editors.numbers import Choice
 from workbench.editors.options import OptionField, Value, field_for
 from workbench.editors.reasons import REASON, explain_disabled
 from workbench.state.bench import Bench
@@ -55,7 +55,7 @@ class SamplerForm(QWidget):
         self._runner.set_sampler(settings.sampler, kept)
 
     def _applies(self, name: str, given: dict[str, Value]) -> bool:
-        known, field = self._runner.understood, self.fields.get(name)
+        known, field = self._runner.valid, self.fields.get(name)
         values = {key: given.get(key, each.option.default) for key, each in self.fields.items()}
         return field is not None and (known is None or field.option.applies(known.target, values))
 
@@ -66,9 +66,9 @@ class SamplerForm(QWidget):
     def _show(self) -> None:
         runner, settings = self._runner, self._runner.project.settings
         method = METHODS.get(settings.sampler)
-        if runner.understood:
+        if runner.valid:
             with suppress(InputError):
-                method = method_for(runner.understood.target, settings.sampler, settings.options)
+                method = method_for(runner.valid.target, settings.sampler, settings.options)
         if method is not self._method:
             self._make_fields(method)
         self._show_methods(settings.sampler)
@@ -84,7 +84,7 @@ class SamplerForm(QWidget):
         self.problem.say(str(error) if error and owner not in self.fields else "")
 
     def _show_methods(self, chosen: str) -> None:
-        known, automatic = self._runner.understood, self._listing.item(0)
+        known, automatic = self._runner.valid, self._listing.item(0)
         automatic.setText(f"Automatic: {self._method.title}" if chosen == AUTO and self._method else "Automatic")
         automatic.setToolTip(tooltip("Picks a method that needs no tuning by hand."))
         for row, method in enumerate(METHODS.values(), 1):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from workbench.docks.bugs.desk import Desk
+from workbench.docks.bugs.pages import ModelPages
 from workbench.docks.extent import ExtentForm
 from workbench.docks.forms import Section
 from workbench.docks.lesson import LessonForm
@@ -14,13 +14,13 @@ from workbench.state.bench import Bench
 
 
 class Setup(QScrollArea):
-    def __init__(self, bench: Bench, desk: Desk) -> None:
+    def __init__(self, bench: Bench, model_pages: ModelPages) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(260)
-        self.lesson, self.target = LessonForm(bench), TargetForm(bench, desk)
+        self.lesson, self.target = LessonForm(bench), TargetForm(bench, model_pages)
         self.sampler, self.extent = SamplerForm(bench), ExtentForm(bench)
         forms = {"Example": self.lesson, "Target": self.target, "Sampler": self.sampler, "Draws and seed": self.extent}
         self.sections = {title: Section(title, form) for title, form in forms.items()}
@@ -28,6 +28,10 @@ class Setup(QScrollArea):
         boxes.column(page, *self.sections.values(), gap=8, margins=(10, 6, 10, 8)).addStretch()
         self.setWidget(page)
         self.extent.refused.connect(lambda: self.reveal("Draws and seed"))
+
+    def unfold(self, roomy: bool) -> None:
+        for section in (self.lesson.to_try, self.sections["Draws and seed"]):
+            section.header.setChecked(roomy)
 
     def reveal(self, title: str) -> None:
         section = self.sections[title]

@@ -9,12 +9,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
 
 from workbench.editors import boxes
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Line, Text
-from workbench.editors.numbers import Choice
+from workbench.icons import swatch
 from workbench.state.bench import Bench
-from workbench.state.runner import SLOW_PACE
+from workbench.state.playback import SLOW_PACE
 from workbench.state.updates import Row
-from workbench.window.icons import swatch
+from workbench.wording import capitalised
 
 _PIXELS = 13, 21  # the smallest and the largest type
 _GLUED = (  # what a line is not broken within
@@ -100,8 +101,7 @@ class StepDock(QScrollArea):
         if run is None or run is not self._bench.feed or not run.plan.kernel.explain:
             return "There is no record of these chains' single steps."
         again = "" if self._bench.growing else "Restart, then "
-        advice = f"{again}press Step (F6), or slow the pace to {SLOW_PACE}/s, to see what the sampler does."
-        return advice[0].upper() + advice[1:]
+        return capitalised(f"{again}press Step (F6), or slow the pace to {SLOW_PACE}/s, to see what the sampler does.")
 
     def _show_step(self) -> None:
         followed = self._bench.scene.followed

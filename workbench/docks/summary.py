@@ -13,10 +13,11 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QTableView, QW
 from samplers.diagnostics import COLUMNS, Summary, is_sampler_column
 from samplers.formats.names import guarded
 from workbench.docks.summary_rows import FIRST_ANSWER, HEADINGS, SummaryRows
-from workbench.docks.tables import KeepsInk, calm
+from workbench.docks.tables import KeepsInk, style_table
 from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
+from workbench.wording import counted
 
 _PADDING = 10
 _WIDEST_NAME = 220
@@ -30,7 +31,7 @@ class SummaryTable(QTableView):
         self._widths: dict[int, int] = {}
         self._variables: tuple[str, ...] = ()
         self._syncing = self._has_answers = False
-        calm(self, "Summary")
+        style_table(self, "Summary")
         self.setModel(self.rows)
         self.setItemDelegate(KeepsInk(self))
         header = self.horizontalHeader()
@@ -71,7 +72,7 @@ class SummaryTable(QTableView):
             values = (getattr(self._bench.statistics.rows.get(name), column.key, math.nan) for column in COLUMNS)
             writer.writerow([guarded(name), *("" if math.isnan(value) else float(value) for value in values)])
         QApplication.clipboard().setText(text.getvalue())
-        self._bench.announced.emit(f"Copied {len(names):,} row{'s' * (len(names) != 1)} of the summary.", False)
+        self._bench.announced.emit(f"Copied {counted(len(names), 'row')} of the summary.", False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -157,7 +158,7 @@ def coverage(summary: Summary | None, kept: int) -> str:
     """How many draws the figures cover, of the `kept` that there are by now."""
     if summary is None or not kept:
         return "Working…" if kept else "No kept draws yet"
-    covered, chains = sum(summary.draws), f"{len(summary.draws)} chain{'s' * (len(summary.draws) != 1)}"
+    covered, chains = sum(summary.draws), counted(len(summary.draws), "chain")
     if not summary.complete:
         return f"Working through {covered:,} kept draws: {len(summary.variables):,} variables done"
     return f"From {'all ' * (covered == kept > 0)}{covered:,} kept draws of {chains}"
@@ -195,7 +196,7 @@ class SummaryDock(QWidget):
 
     def _count(self) -> None:
         bench, summary = self._bench, self._bench.statistics.summary
-        notes = summary.notes if summary and not (bench.growing and bench.runner.playing) else ()
+        notes = summary.notes if summary and not (bench.growing and bench.playback.playing) else ()
         elsewhere = (
             bench.draws.notes if bench.files else bench.run.target.notes if bench.run and bench.run.target.model else ()
         )

@@ -13,7 +13,7 @@ class KeepsInk(QStyledItemDelegate):
         option.palette.setBrush(QPalette.ColorRole.HighlightedText, option.palette.text())
 
 
-def calm(table: QTableView, name: str) -> None:
+def style_table(table: QTableView, name: str) -> None:
     table.setAccessibleName(name)
     table.setFrameShape(QFrame.Shape.NoFrame)
     table.setShowGrid(False)

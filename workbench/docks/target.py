@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from samplers.methods import AUTO
 from samplers.targets.source import Source
 from samplers.targets.target import Constant, Target
-from workbench.docks.bugs.desk import Desk
+from workbench.docks.bugs.pages import ModelPages
 from workbench.docks.forms import Form
 from workbench.docks.python import PythonForm
 from workbench.editors.code import CodeEditor
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
-from workbench.editors.numbers import Choice, NumberSlider, Range
+from workbench.editors.sliders import NumberSlider, Range
 from workbench.state.bench import Bench
 
 _KINDS = {  # by the field of `Source` that leads
@@ -35,7 +36,7 @@ def _has_counts(target: Target) -> bool:
 
 
 class TargetForm(QWidget):
-    def __init__(self, bench: Bench, desk: Desk) -> None:
+    def __init__(self, bench: Bench, model_pages: ModelPages) -> None:
         super().__init__()
         self._bench, self._runner = bench, bench.runner
         self.kind = Choice("Kind of target", "How the target is given. A density need not be normalised.")
@@ -50,8 +51,8 @@ class TargetForm(QWidget):
         tip = "One statement for each variable. They are drawn in this order, over and over."
         self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
         self.python, self.problem = PythonForm(bench.runner), Text(tone="problem")
-        self._desk, self._model = desk, Source()  # the model that another kind of target has replaced
-        self.formula.box.divert = desk.take_document
+        self._model_pages, self._model = model_pages, Source()  # the model that another kind of target has replaced
+        self.formula.box.divert = model_pages.take_document
         self.sliders: dict[str, NumberSlider] = {}
         self._constants = QWidget()
         self._slider_form, form = Form(self._constants), Form(self)
@@ -85,7 +86,7 @@ class TargetForm(QWidget):
         source, kind = self._runner.project.source, self.kind.currentData()
         if kind == "model" and not (source.model or self._model.model):
             self._loaded()  # the list stays as it was if the user thinks better of it
-            self._desk.new()
+            self._model_pages.new()
             return
         self._arrange()
         self._model = source if source.model else self._model
@@ -100,7 +101,7 @@ class TargetForm(QWidget):
 
     def _key_pressed(self, editor: CodeEditor) -> None:
         """On the way to `sin(`, the text has a new variable `s`. That is no run worth showing, so wait for a pause."""
-        known, name = self._runner.understood, editor.box.half_typed
+        known, name = self._runner.valid, editor.box.half_typed
         if name and not (known and (name in known.target.names or name in known.target.defined)):
             self._patience.start()
         else:
@@ -145,7 +146,7 @@ class TargetForm(QWidget):
         self._show_constants()
 
     def _show_constants(self) -> None:
-        runner, known = self._runner, self._runner.understood
+        runner, known = self._runner, self._runner.valid
         self._constants.setEnabled(runner.can_slide)
         if known and known.source == runner.project.source:
             constants = {constant.name: constant for constant in known.target.constants[:_MOST_SLIDERS]}

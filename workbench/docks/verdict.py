@@ -132,7 +132,7 @@ class VerdictDock(QScrollArea):
         bench, runner = self._bench, self._bench.runner
         if bench.scene.draws.chains:
             return "Reading the draws…"
-        if runner.preparation and not bench.draws.chains:
+        if runner.builder.preparation and not bench.draws.chains:
             return "Setting up…"
         mistaken = runner.error and runner.target_failed and not runner.project.source.model.isspace()
         return "The chains start once the mistake is mended" if mistaken else "No chains to judge"

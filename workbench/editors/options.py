@@ -9,8 +9,9 @@ from samplers.errors import InputError
 from samplers.kernel import Option, read_number
 from workbench.editors import boxes
 from workbench.editors.code import CodeEditor
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
-from workbench.editors.numbers import Choice, NumberSlider, Range
+from workbench.editors.sliders import NumberSlider, Range
 from workbench.theme import Theme
 
 Value = str | float | None  # None: not given

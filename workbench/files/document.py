@@ -13,7 +13,7 @@ from workbench.files import opening
 from workbench.files.dialogs import Dialogs
 from workbench.files.opening import Opened
 from workbench.state.bench import Bench
-from workbench.state.gathering import as_typed
+from workbench.state.saving import as_typed
 
 _WITH_DRAWS = f"Project with its draws (*{SUFFIX})"
 _KINDS = (_WITH_DRAWS, f"Project without draws (*{SUFFIX})", f"Project as plain text, without draws (*{PLAIN_SUFFIX})")
@@ -29,7 +29,7 @@ class Document:
         self._saved: object = None  # the state when it was opened or saved; None until the first run is there
         self._typed: object = None
         bench.runner.loaded.connect(self._loaded)
-        bench.runner.ask = self.unless_lost
+        bench.replacement_wanted.connect(self.unless_lost)
         bench.counted.connect(self._settle)
 
     @property
@@ -38,12 +38,12 @@ class Document:
         return _typing(self._bench.runner.project) != self._typed
 
     @property
-    def precious(self) -> bool:
-        return self._bench.runner.stakes.high(self._bench.runner.walkers)
+    def costly(self) -> bool:
+        return self._bench.runner.unsaved.costly()
 
     @property
     def _at_stake(self) -> str:
-        seconds = self._bench.runner.stakes.seconds(self._bench.runner.walkers)
+        seconds = self._bench.runner.unsaved.seconds()
         spent = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
         return f"draws that took {spent} of computing"
 
@@ -54,7 +54,7 @@ class Document:
     @property
     def modified(self) -> bool:
         """Whether closing would lose something."""
-        return self.edited or self.precious or (self.path is not None and self.changed)
+        return self.edited or self.costly or (self.path is not None and self.changed)
 
     def choose_files(self) -> None:
         self._dialogs.choose_files(self.open)
@@ -62,12 +62,15 @@ class Document:
     def open(self, paths: Sequence[Path]) -> None:
         """What is open stays until the files have been read."""
         job = partial(opening.read, paths, self._bench.runner.project)
-        self._bench.begin(f"Reading {opening.named(paths)}", job, partial(self._read, paths))
+        self._bench.tasks.begin(f"Reading {opening.named(paths)}", job, partial(self._read, paths))
 
     def follow_again(self) -> None:
-        bench = self._bench
-        job = partial(opening.follow, bench.paths, bench.slicing)
-        bench.begin(f"Reading {opening.named(bench.paths)}", job, lambda opened: self._show(replace(opened, name="")))
+        if files := self._bench.files:
+            job, label = (
+                partial(opening.follow, files.paths, self._bench.slicing),
+                f"Reading {opening.named(files.paths)}",
+            )
+            self._bench.tasks.begin(label, job, lambda opened: self._show(replace(opened, name="")))
 
     def restore(self, opened: Opened, then: Callable[[], None]) -> None:
         """Take up recovered work, which is not saved anywhere."""
@@ -79,7 +82,7 @@ class Document:
         self.unless_lost(lambda: self._with_consent(replace(opened, name="Recovered work", path=None), restored))
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
-        if self.path and (self._with_draws or not self.precious):
+        if self.path and (self._with_draws or not self.costly):
             self._save(self.path, self._with_draws, then)
         else:
             self.save_as(then)
@@ -95,7 +98,7 @@ class Document:
         if not self.modified:
             go()
             return
-        lost = ["your changes"] * (self.edited or not self.precious) + [self._at_stake] * self.precious
+        lost = ["your changes"] * (self.edited or not self.costly) + [self._at_stake] * self.costly
         detail = f"Otherwise you will lose {', and '.join(lost)}."
         question = f"Save {self.path.name if self.path else 'this work'} first?"
         self._dialogs.ask(question, detail, {"&Save": lambda: self.save(go), "&Discard": go})
@@ -105,7 +108,7 @@ class Document:
             if opened.name:
                 self._remember(paths)
 
-        if opened.name or self.precious:
+        if opened.name or self.costly:
             self.unless_lost(lambda: self._with_consent(opened, shown))
         else:
             self._show(opened)
@@ -134,7 +137,7 @@ class Document:
     def _save(self, path: Path, with_draws: bool, then: Callable[[], object]) -> None:
         bench, with_draws = self._bench, with_draws and path.suffix.lower() != PLAIN_SUFFIX
         work, before = as_typed(bench, with_draws), (self._state(with_draws), _typing(bench.runner.project))
-        secured = bench.runner.stakes.settling(bench.runner.walkers)
+        secured = bench.runner.unsaved.settle_later()
 
         def saved(_: None) -> None:
             self.name, self.path, self._with_draws = path.name, path, with_draws
@@ -145,7 +148,7 @@ class Document:
             bench.announced.emit(f"Saved {path.name}, {'with its' if with_draws else 'without'} draws.", False)
             then()
 
-        bench.begin(f"Saving {path.name}", lambda progress: save(work(), path, progress), saved, writes=True)
+        bench.tasks.begin(f"Saving {path.name}", lambda progress: save(work(), path, progress), saved, writes=True)
 
     def _loaded(self) -> None:
         project = self._bench.runner.project

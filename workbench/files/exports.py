@@ -16,7 +16,8 @@ from workbench.files.dialogs import Dialogs
 from workbench.pictures import Picture
 from workbench.plots.panel import Panel
 from workbench.state.bench import Bench
-from workbench.state.gathering import as_shown
+from workbench.state.saving import as_shown
+from workbench.wording import counted
 
 _CSV = ("CSV (*.csv)",)
 _PNG, _SVG, _PDF = "PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"
@@ -53,7 +54,7 @@ class Exports:
         export = menu.addAction("&Export this plot…", partial(self.picture, panel))
 
         def pop_up(at: QPoint) -> None:
-            export.setEnabled(self._bench.task is None)
+            export.setEnabled(self._bench.tasks.current is None)
             menu.popup(panel.canvas.mapToGlobal(at))
 
         panel.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -61,7 +62,8 @@ class Exports:
 
     def _choose(self, title: str, name: str, kinds: tuple[str, ...], write: Callable[[Path], None]) -> None:
         def chosen(path: Path, kind: str) -> None:
-            if path.exists() and any(each.exists() and path.samefile(each) for each in self._bench.paths):
+            opened = self._bench.files.paths if self._bench.files else ()
+            if path.exists() and any(each.exists() and path.samefile(each) for each in opened):
                 self._dialogs.tell(f"{path.name} is one of the open chain files. Choose another name.")
             else:
                 write(path)
@@ -71,7 +73,7 @@ class Exports:
     def _write_draws(self, path: Path, everything: bool) -> None:
         bench = self._bench
         draws = bench.draws if everything else bench.scene.kept
-        chains = f"{len(draws.chains)} chain{'s' * (len(draws.chains) != 1)}"
+        chains = counted(len(draws.chains), "chain")
         hidden = "" if everything or not bench.view.hidden else " Hidden chains were left out."
         outcome = f"Wrote {sum(map(len, draws.chains)):,} draws of {chains} to {path.name}.{hidden}"
         self._begin(path, partial(write_csv, draws, path), outcome)
@@ -84,7 +86,7 @@ class Exports:
 
         work, truth, paged = as_shown(self._bench), self._bench.scene.truth, path.suffix.lower() == ".pdf"
         summary = self._final_summary()
-        self._bench.begin(
+        self._bench.tasks.begin(
             f"Drawing {path.name}",
             lambda progress: gather(work(), paged, truth, progress, summary),
             lambda report: self._write(path, compose(report)),
@@ -105,7 +107,7 @@ class Exports:
 
     def _begin(self, path: Path, job: Callable[[Progress], None], outcome: str = "") -> None:
         announce = partial(self._bench.announced.emit, outcome or f"Wrote {path.name}.", False)
-        self._bench.begin(f"Writing {path.name}", job, lambda _: announce(), writes=True)
+        self._bench.tasks.begin(f"Writing {path.name}", job, lambda _: announce(), writes=True)
 
 
 def _write_summary(kept: Draws, summary: Summary | None, path: Path, progress: Progress) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 from workbench.editors import boxes
 from workbench.editors.labels import Line, Text, tooltip
 from workbench.state.bench import Bench
+from workbench.wording import capitalised
 
 _MOST_FILES, _MOST_NOTES = 8, 12
 
@@ -41,21 +42,21 @@ class FilesForm(QScrollArea):
         bench, files = self._bench, self._bench.files
         if not files:
             return
-        self.format.say(files.format[:1].upper() + files.format[1:] or "Files")
-        paths, notes = bench.paths, bench.draws.notes
+        self.format.say(capitalised(files.named.format) or "Files")
+        paths, notes = files.paths, bench.draws.notes
         for place, line in enumerate(self.names):
             name = paths[place].name if place < len(paths) else ""
             line.say(f"and {len(paths) - place:,} more" if place == _MOST_FILES < len(paths) - 1 else name)
             line.setVisible(bool(name))
         if not bench.draws.names:
-            self.state.say("Reading…" if bench.task else "Nothing has been read.", "")
-        elif not bench.watching:
+            self.state.say("Reading…" if bench.tasks.current else "Nothing has been read.", "")
+        elif not files.watcher:
             self.state.say("These are the draws that were saved in the project.", "")
         elif bench.growing:
             self.state.say("● Growing. New draws appear as they are written.", "good")
         else:
             self.state.say("Not growing now. New draws will appear if they are written.", "")
-        share = files.burn_in_percent if bench.usual_burn_in else 0
+        share = files.named.burn_in_percent if files.usual_burn_in else 0
         self.burn_in.say(
             f"The burn-in follows the usual {share}% for this format, in steps, until you set it." * bool(share)
         )
@@ -65,4 +66,4 @@ class FilesForm(QScrollArea):
             text = text.replace(folder, "")  # a long path cannot be wrapped
         self.notes.say(text)
         self.notes_heading.setVisible(bool(notes))
-        self.follow.setVisible(bool(files.format) and not bench.watching)
+        self.follow.setVisible(bool(files.named.format) and not files.watcher)

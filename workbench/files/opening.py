@@ -13,9 +13,9 @@ from samplers.formats.text import read_text, reading
 from samplers.overrides import override
 from samplers.project import Project
 from samplers.saving import Files, Slicing, Work, load
+from samplers.targets.bugs.documents import sort_document
 from samplers.targets.source import Source, Text
-from workbench.editors.documents import sort_document
-from workbench.state.watching import Watched
+from workbench.state.chain_files import Watched
 
 _PEEK = 2**16  # bytes
 _MODEL = re.compile(rb"^[^\w#\n]*model\s*\{|^[^#\n,~]{1,200}(?:\[[^#\n~]{0,99}\])? *~ *[\w.]+ *\(", re.M)

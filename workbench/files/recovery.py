@@ -1,51 +1,74 @@
-"""Keeping a copy of the typed text and the settings, to offer back after a crash."""
+"""The window's side of recovery: its own copy, and the offer of one that a crash left behind."""
 
-import secrets
-from contextlib import suppress
+import time
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile
+from PySide6.QtWidgets import QMainWindow
 
-from samplers.errors import InputError
-from samplers.formats.projects import SUFFIX
-from samplers.saving import Work, save
+from workbench.background import Background
+from workbench.files import opening
+from workbench.files.copies import Copy, keep
+from workbench.files.document import Document
+from workbench.files.notice import Notice
+from workbench.state.bench import Bench
+from workbench.state.saving import as_typed
 
-
-class Copy:
-    """Whoever holds its lock owns it. The lock of a program that has died counts for nothing."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._lock = QLockFile(str(path.with_suffix(".lock")))
-        self._lock.setStaleLockTime(0)  # age alone does not make it stale
-
-    @classmethod
-    def new(cls, folder: Path) -> "Copy":
-        with suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        copy = cls(folder / f"{secrets.token_hex(8)}{SUFFIX}")
-        copy.claim()
-        return copy
-
-    @classmethod
-    def orphan(cls, folder: Path) -> "Copy | None":
-        """The latest that no open window owns or is offering, claimed."""
-        with suppress(OSError):
-            for lock in folder.glob("*.lock"):
-                if not (empty := cls(lock.with_suffix(SUFFIX))).path.exists() and empty.claim():
-                    empty.release()
-            copies = map(cls, sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime))
-            return next((copy for copy in copies if copy.claim()), None)
-        return None
-
-    def claim(self) -> bool:
-        return self._lock.tryLock(0)
-
-    def release(self) -> None:
-        self._lock.unlock()
+_PERIOD = 1.0  # seconds
 
 
-def keep(work: Work | None, path: Path) -> None:
-    """Write the copy, or remove it. A folder that can't be written is no reason to interrupt anyone."""
-    with suppress(InputError, OSError):
-        save(work, path) if work else path.unlink(missing_ok=True)
+class Recovery:
+    def __init__(self, window: QMainWindow, bench: Bench, document: Document, folder: Path) -> None:
+        self._bench, self._document, self._folder = bench, document, folder
+        self._own, self._orphan = Copy.new(folder), Copy.orphan(folder)
+        self._writer: Background[None] = Background("recovery")
+        self._kept: object = None
+        self._due = 0.0
+        self.notice = Notice(window, "recovery", {"Rest&ore it": self._restore, "Discard it": self._discard})
+        self._offer()
+        bench.counted.connect(self._keep_up)
+
+    def close(self, keep_copy: bool) -> None:
+        """An offer that was not answered is made again next time."""
+        self._writer.close()
+        keep(as_typed(self._bench, with_draws=False)() if keep_copy and self._worth_keeping else None, self._own.path)
+        for copy in filter(None, (self._own, self._orphan)):
+            copy.release()
+
+    @property
+    def _worth_keeping(self) -> bool:
+        return not self._bench.files and (self._document.modified or self._document.changed)
+
+    def _keep_up(self) -> None:
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + _PERIOD
+            self._write()
+
+    def _write(self) -> None:
+        state = (self._bench.runner.project, self._bench.slicing) if self._worth_keeping else None
+        if state != self._kept:
+            self._kept, work, path = state, as_typed(self._bench, with_draws=False), self._own.path
+            self._writer.submit(lambda: keep(work() if state else None, path))
+
+    def _offer(self) -> None:
+        when = self._orphan and datetime.fromtimestamp(self._orphan.path.stat().st_mtime).strftime("%d %B, at %H:%M")
+        self.notice.say(f"A window ended with unsaved work, last changed on {when}." if when else "")
+
+    def _restore(self) -> None:
+        if self._orphan:
+            job = partial(opening.read, [self._orphan.path], self._bench.runner.project)
+            self._bench.tasks.begin("Restoring", job, lambda opened: self._document.restore(opened, self._restored))
+
+    def _restored(self) -> None:
+        """The old copy goes only when there is a new one."""
+        self._write()
+        self._writer.take(wait=True)
+        self._discard()
+
+    def _discard(self) -> None:
+        if self._orphan:
+            keep(None, self._orphan.path)
+            self._orphan.release()
+            self._orphan = Copy.orphan(self._folder)
+            self._offer()

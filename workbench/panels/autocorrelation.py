@@ -6,8 +6,8 @@ import numpy as np
 
 from samplers.diagnostics import autocorrelation
 from samplers.draws import Draws, Floats
+from workbench.plots.cache import FigureCache
 from workbench.plots.figure import Chart, Dots, Figure, Key, Line, Mark, Rule, Scale
-from workbench.plots.keeping import Keeper
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import EachVariable, Request, Zoom
 from workbench.plots.spans import Span
@@ -21,7 +21,7 @@ class Autocorrelations(EachVariable):
     def __init__(self) -> None:
         super().__init__()
         self._rungs: dict[str, int] = {}  # places in `_LAGS`
-        self._pinned: Keeper[Floats] = Keeper()
+        self._pinned: FigureCache[Floats] = FigureCache()
 
     def draw(self, request: Request) -> Figure:
         self._pinned.sweep()

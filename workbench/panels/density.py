@@ -9,13 +9,13 @@ import numpy as np
 from samplers.draws import Chain, Draws, Floats
 from workbench.panels.missed import missed_along, missed_extent
 from workbench.plots.binning import Histogram
+from workbench.plots.cache import FigureCache
 from workbench.plots.figure import Band, Bars, Chart, Dots, Figure, Key, Line, Mark, Scale
-from workbench.plots.keeping import Keeper
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import EachVariable, Request, Zoom
 from workbench.plots.spans import Span, Steady, union
 from workbench.plots.survey import survey
-from workbench.plots.truth import Curve, Oracle, marginal
+from workbench.plots.truth import Curve, TruthWorker, marginal
 
 _CELLS = 512
 _MOST_BARS = 40
@@ -24,19 +24,19 @@ _MOST_BARS = 40
 class Densities(EachVariable):
     def __init__(self) -> None:
         super().__init__()
-        self._histograms: Keeper[Histogram] = Keeper()
-        self._oracle = Oracle(marginal)
+        self._histograms: FigureCache[Histogram] = FigureCache()
+        self._truth = TruthWorker(marginal)
         self._searched: defaultdict[str, Steady] = defaultdict(Steady)
         self._has_truth = False
 
     def close(self) -> None:
-        self._oracle.close()
+        self._truth.close()
 
     def draw(self, request: Request) -> Figure:
         self._has_truth = False
         figure = super().draw(request)
         self._histograms.sweep()
-        return replace(figure, pending=self._oracle.pending())
+        return replace(figure, pending=self._truth.pending())
 
     def legend(self, request: Request) -> list[Key]:
         weighted = [Key("none", "weighted")] * request.scene.draws.weighted
@@ -48,7 +48,7 @@ class Densities(EachVariable):
         if bulk is None:
             return request.blank(name, "density", "No finite values")
         bulk = union([bulk, missed_extent(request, name)]) or bulk
-        truth = self._oracle.ask(request, name, self._searched[name].fit(bulk, 0.3, self.settling), whole)
+        truth = self._truth.ask(request, name, self._searched[name].fit(bulk, 0.3, self.settling), whole)
         self._has_truth |= truth is not None
         if not whole and truth is None and bulk.width == 0:
             return request.blank(name, "density", f"Constant at {bulk.low:.15g}")

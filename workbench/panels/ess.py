@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from samplers.diagnostics import ENOUGH_ESS, Evolution, evolution
+from workbench.plots.cache import FigureCache
 from workbench.plots.figure import Chart, Figure, Key, Line, Mark, Rule, Scale
-from workbench.plots.keeping import Keeper
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import EachVariable, Request
 from workbench.plots.spans import Span, extent, union
@@ -15,7 +15,7 @@ from workbench.plots.spans import Span, extent, union
 class Sizes(EachVariable):
     def __init__(self) -> None:
         super().__init__()
-        self._pinned: Keeper[Evolution] = Keeper()
+        self._pinned: FigureCache[Evolution] = FigureCache()
 
     def draw(self, request: Request) -> Figure:
         self._pinned.sweep()

@@ -10,13 +10,14 @@ from PySide6.QtGui import QColor, QPainter
 from samplers.draws import Chain, Floats
 from workbench.plots import layout
 from workbench.plots.blocks import COUNT, HIGH, LOW, SUM, Blocks
+from workbench.plots.cache import FigureCache
 from workbench.plots.figure import Band, Chart, Dots, Figure, Key, Line, Mark, Scale
 from workbench.plots.frame import ink, pen
-from workbench.plots.keeping import Keeper
 from workbench.plots.painting import on_screen
 from workbench.plots.panel import Panel
 from workbench.plots.plotter import DIVERGENT, Plotter, Request, Zoom
 from workbench.plots.spans import Span, extent, union
+from workbench.scene import warm_up_of
 
 _LOWEST_ROW = 40  # pixels
 _FULL_DETAIL = 8  # chains times rows; more than this are drawn more coarsely
@@ -41,7 +42,7 @@ def _detail(draws: float, width: int, lines: int) -> _Detail:
 class _Series:
     """One variable of one chain."""
 
-    def __init__(self, request: Request, chain: Chain, name: str, blocks: Keeper[Blocks], view: Span) -> None:
+    def __init__(self, request: Request, chain: Chain, name: str, blocks: FigureCache[Blocks], view: Span) -> None:
         self.rows, self.burnt = request.thinned(chain)
         self.values = self.rows.values[request.scene.draws.columns[name]]
         self.blocks = blocks.get((self.rows.lineage, name), Blocks)
@@ -109,10 +110,10 @@ class _Series:
 class Traces(Plotter):
     def __init__(self) -> None:
         super().__init__()
-        self._blocks: Keeper[Blocks] = Keeper()
+        self._blocks: FigureCache[Blocks] = FigureCache()
 
     def forget(self) -> None:
-        self._blocks = Keeper()
+        self._blocks = FigureCache()
 
     def draw(self, request: Request) -> Figure:
         names = request.names[: max(1, (request.size[1] - layout.HEADER - layout.BOTTOM) // _LOWEST_ROW)]
@@ -174,7 +175,7 @@ class TracePanel(Panel):
     def _edge(self) -> tuple[int, bool]:
         """The last iteration that is left out, and whether it is the warm-up that reaches so far."""
         assert self.scene is not None
-        warm = min((chain.iteration(chain.warmup - 1) for chain in self.scene.draws.chains if chain.warmup), default=0)
+        warm = warm_up_of(self.scene.draws)
         return max(self.scene.burn_in, warm), warm > self.scene.burn_in
 
     def _edge_pixel(self) -> float:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from samplers.draws import Floats
 from workbench.plots.binning import JITTER, STRIDES, Histogram
+from workbench.plots.cache import FigureCache
 from workbench.plots.figure import Dots, Mark, Raster
-from workbench.plots.keeping import Keeper
 from workbench.plots.spans import Span
 
 MOST_DOTS = 4000
@@ -39,7 +39,7 @@ class View(NamedTuple):
 
 class Cloud:
     def __init__(self) -> None:
-        self._histograms: Keeper[Histogram] = Keeper()
+        self._histograms: FigureCache[Histogram] = FigureCache()
         self._counted: list[int] = []
         self._raster: tuple[object, Raster] | None = None
         self.outside = 0  # how many of the last pairs were out of view

@@ -35,7 +35,7 @@ class Curve(NamedTuple):
     home: Span | None
 
 
-class Oracle(Generic[Answer]):
+class TruthWorker(Generic[Answer]):
     """Gives the last answer until the next is ready, so that the truth doesn't blink while a slider is dragged."""
 
     def __init__(self, work: Callable[..., Answer | None]) -> None:

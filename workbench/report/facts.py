@@ -7,6 +7,8 @@ from samplers.methods import METHODS
 from samplers.project import Project
 from samplers.saving import Work
 from samplers.targets.target import describe
+from workbench.scene import warm_up_of
+from workbench.wording import capitalised, counted
 
 _MOST_LISTED = 8
 _MOST_DATA = 600  # characters; longer data are only named
@@ -42,11 +44,10 @@ def texts(project: Project) -> Iterator[tuple[str, str]]:
 
 def settings(work: Work, kept: Draws) -> Iterator[tuple[str, str]]:
     assert work.draws
-    tuned = (chain.iteration(chain.warmup - 1) for chain in work.draws.chains if chain.warmup)
-    burn_in = max(work.burn_in, min(tuned, default=0))
+    burn_in = max(work.burn_in, warm_up_of(work.draws))
     if work.files:
         yield "Files", _listed(path.name for path in work.files.paths)
-        yield "Format", work.files.format[:1].upper() + work.files.format[1:]
+        yield "Format", capitalised(work.files.format)
     if work.project:
         given = work.project.settings
         name = next((each.sampler for each in work.checkpoints.values()), given.sampler)
@@ -54,7 +55,7 @@ def settings(work: Work, kept: Draws) -> Iterator[tuple[str, str]]:
         yield "Sampler", "; ".join([METHODS[name].title if name in METHODS else name, *options])
         yield "Seed", str(given.seed)
     counts = [f"{len(chain):,}" for chain in kept.chains]
-    chains = f"{len(counts):,} chain{'s' * (len(counts) != 1)}"
+    chains = counted(len(counts), "chain")
     alike = len(set(counts)) == 1
     yield "Kept draws", f"{chains} of {counts[0]}" if alike else f"{chains}: {_listed(counts, '; ')}"
     if burn_in or not kept.independent:

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
-from importlib.metadata import distributions
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 from shiboken6 import delete
 
 from samplers.diagnostics import Verdict
+from workbench import __version__
 from workbench.pictures import Picture
 from workbench.report.blocks import MUTED, SMALL, Block, Style, heading, labelled, paragraph, stack
 from workbench.report.contents import WIDTH, Plot, Report
@@ -38,8 +38,7 @@ def compose(report: Report) -> Picture:
 
 def _blocks(report: Report) -> Iterator[Block]:
     yield from paragraph(report.title, Style(21, bold=True))
-    versions = [each.version for each in distributions(name="mcmc-workbench")]  # none, in a bare checkout
-    yield from paragraph(f"{' '.join(['MCMC Workbench', *versions[:1]])} · {date.today().isoformat()}", SMALL)
+    yield from paragraph(f"MCMC Workbench {__version__} · {date.today().isoformat()}", SMALL)
     yield from heading("Target") if report.texts else ()
     for label, text in report.texts:
         lines, most = text.split("\n"), _MOST_LINES[report.paged]

@@ -1,34 +1,29 @@
 """The one object that the docks watch."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from samplers.cancelling import Cancelled
 from samplers.diagnostics import Finding
 from samplers.draws import Draws
-from samplers.errors import InputError
-from samplers.formats.progress import Progress
 from samplers.running.run import Run
-from samplers.saving import Files, Slicing, Work
-from workbench.scene import MOST_PLOTTED, Highlight, Scene
+from samplers.saving import Slicing, Work
+from workbench.scene import MOST_PLOTTED, Highlight, Scene, warm_up_of
+from workbench.state.chain_files import ChainFiles, Watched, Watcher
 from workbench.state.comparing import Comparison, Record, ess_per_draw, facts_of
 from workbench.state.feed import Feed, Stored
-from workbench.state.following import Follower
+from workbench.state.live_edits import LiveEdits
 from workbench.state.plotted import first_plotted
 from workbench.state.runner import Runner
 from workbench.state.scouting import Scouting
 from workbench.state.statistics import LiveSummary
-from workbench.state.task import Task
+from workbench.state.steps import Steps
+from workbench.state.tasks import Tasks
 from workbench.state.updates import Updates
-from workbench.state.watching import Watched, Watching
 from workbench.theme import LIGHT, Theme
-
-Answer = TypeVar("Answer")
 
 _COUNTERS = 0.1  # seconds between changes of the numbers on screen; no one can read them faster
 
@@ -56,30 +51,29 @@ class Bench(QObject):
     summarized = Signal()
     theme_changed = Signal()
     announced = Signal(str, bool)  # a passing message, and whether it is of a failure
-    failed = Signal(str)  # why a task came to nothing
+    replacement_wanted = Signal(object)  # a function that replaces the work, to call if the user lets that go
 
     def __init__(self) -> None:
         super().__init__()
-        self.runner = Runner()
-        self.statistics = LiveSummary()
-        self.follower, self.scouting, self.comparison = Follower(), Scouting(), Comparison()
-        self.updates = Updates()
+        self.runner, self.tasks = Runner(), Tasks()
+        self.playback, self.edits = self.runner.playback, LiveEdits(self.runner)
+        self.statistics, self.steps, self.updates = LiveSummary(), Steps(), Updates()
+        self.scouting, self.comparison = Scouting(), Comparison()
         self.view = View()
         self.theme = LIGHT
         self.feed: Feed | None = None
         self.draws = Draws((), ())  # every row of every chain
         self.scene = Scene(self.draws)
         self.growing = False  # whether more draws are to come, now or after a pause
-        self.files: Files | None = None  # if the chains are another sampler's; the runner then has no project
-        self.watching: Watching | None = None
-        self.usual_burn_in = False  # whether the burn-in is the files' format's own, and keeps up with them
-        self.task: Task | None = None
-        self._opening: Slicing | None = None  # the view that the next run is to have
+        self.files: ChainFiles | None = None  # if the chains are another sampler's; the runner then has no project
         self.in_sight: Sequence[str] = ()  # the variables in the table's visible rows, which are summarized first
+        self._keeps_burn_in = False  # whether the next run is to have the view's burn-in, and not its own
         self._chosen: tuple[str, ...] = ()  # the user's own selection, which outlives a half-typed target
         self._count_at = 0.0
         self.runner.loaded.connect(self._loaded)
         self.runner.changed.connect(self._run_changed)
+        self.tasks.changed.connect(self._count_soon)
+        self.tasks.cancelled.connect(lambda message: self.announced.emit(message, False))
 
     @property
     def settled(self) -> bool:
@@ -88,8 +82,7 @@ class Bench(QObject):
 
     @property
     def warm_up(self) -> int:
-        """The last iteration that can never be kept."""
-        return min((chain.iteration(chain.warmup - 1) for chain in self.draws.chains if chain.warmup), default=0)
+        return warm_up_of(self.draws)
 
     @property
     def run(self) -> Run | None:
@@ -105,7 +98,7 @@ class Bench(QObject):
     @property
     def stepping(self) -> bool:
         """Whether single steps are being shown, with their arithmetic."""
-        return self.view.steps and self.run is not None and self.runner.slow
+        return self.view.steps and self.run is not None and self.playback.slow
 
     @property
     def can_scout(self) -> bool:
@@ -118,17 +111,10 @@ class Bench(QObject):
         return bool(self.run and summary and any(summary.draws) and any(map(len, self.scene.kept.chains)))
 
     @property
-    def paths(self) -> tuple[Path, ...]:
-        """Of the chain files, with any that were found beside those that were named."""
-        named = self.files.paths if self.files else ()
-        found = (path.absolute() for path in self.watching.imported.sources) if self.watching else ()
-        return tuple(dict.fromkeys((*named, *found)))
-
-    @property
     def slicing(self) -> Slicing:
         """The view, as a project stores it."""
         view = self.view
-        burn_in = None if self.usual_burn_in or not self.feed else view.burn_in
+        burn_in = None if (self.files and self.files.usual_burn_in) or not self.feed else view.burn_in
         return Slicing(burn_in, view.thin, view.selected, tuple(sorted(view.hidden)), view.fit_burn_in)
 
     def open(self, work: Work, watched: Watched | None = None, trusted: bool = False) -> None:
@@ -136,10 +122,10 @@ class Bench(QObject):
         self.runner.unload()
         if work.project:
             self.runner.load(work.project, work if work.draws else None, trusted)
-        self.files, self.watching, view = work.files, Watching(*watched) if watched else None, work.view
-        self.feed = self.watching or Stored(work.draws or Draws((), ()))
-        self._opening, self._chosen = view, view.selected
-        self.usual_burn_in = watched is not None and view.burn_in is None
+        view, watcher = work.view, watched and Watcher(*watched)
+        self.files = ChainFiles(work.files, watcher, bool(watcher) and view.burn_in is None) if work.files else None
+        self.feed = watcher or Stored(work.draws or Draws((), ()))
+        self._keeps_burn_in, self._chosen = view.burn_in is not None, view.selected
         self.look(burn_in=work.burn_in, thin=view.thin, fit_burn_in=view.fit_burn_in)
         self._pull()
         self.look(hidden=frozenset(view.hidden), selected=self._selection())
@@ -156,7 +142,7 @@ class Bench(QObject):
         if self.statistics.poll(self.scene.kept, self.growing, (*self.scene.selected, *self.in_sight)):
             self._follow_finding()
             self.summarized.emit()
-        self._poll_task()
+        self.tasks.poll()
 
     def look(self, **changes: Any) -> None:
         """Change fields of the view."""
@@ -166,8 +152,10 @@ class Bench(QObject):
             self.view_changed.emit()
 
     def set_burn_in(self, iterations: int) -> None:
-        self.usual_burn_in = False
-        self.runner.set_burn_in(iterations)
+        """The draws are sliced there at once, and the next run tunes for that long."""
+        if self.files:
+            self.files.usual_burn_in = False
+        self.runner.note(burn_in=iterations)
         self.look(burn_in=iterations)
 
     def select(self, names: Sequence[str]) -> None:
@@ -186,7 +174,7 @@ class Bench(QObject):
     def scout(self) -> None:
         if self.run:
             self.scouting.begin(self.run)
-            self._count_at = 0.0
+            self._count_soon()
 
     def record(self) -> Record | None:
         """The figures by which the run on screen is compared."""
@@ -202,55 +190,38 @@ class Bench(QObject):
         else:
             self.comparison.unpin()
         self._compose()
-        self._count_at = 0.0
+        self._count_soon()
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.theme_changed.emit()
 
-    def begin(
-        self, label: str, job: Callable[[Progress], Answer], then: Callable[[Answer], object], writes: bool = False
-    ) -> None:
-        """Start a task, with progress and a way to cancel it. There is one at a time."""
-        if self.task:
-            self.failed.emit(f"{label} cannot begin yet. Wait for this to end, or cancel it: {self.task.label}.")
-        else:
-            self.task, self._count_at = Task(label, job, then, writes), 0.0
-
     def close(self) -> None:
         """End every thread. A file that is being written is finished first."""
-        for part in (
-            self.task,
-            self.watching,
-            self.runner,
-            self.statistics,
-            self.follower,
-            self.scouting,
-            self.comparison,
-            self.updates,
-        ):
+        helpers = self.statistics, self.steps, self.updates, self.scouting, self.comparison
+        for part in (self.tasks, self.files, self.runner, *helpers):
             if part:
                 part.close()
-        self.task = None
+
+    def _count_soon(self) -> None:
+        self._count_at = 0.0
 
     def _loaded(self) -> None:
-        if self.watching:
-            self.watching.close()
+        if self.files:
+            self.files.close()
         if self.feed is not self.runner.run:
             self.feed = Stored(Draws((), ()))
-        self.files = self.watching = self._opening = None
-        self._chosen, self.usual_burn_in = (), False
+        self.files, self._keeps_burn_in, self._chosen = None, False, ()
         self.look(thin=1, hidden=frozenset(), finding=None, followed=1)
 
     def _run_changed(self) -> None:
-        run, self._count_at = self.runner.run, 0.0
-        if run and run is not self.feed:
-            viewed = self._opening is not None and self._opening.burn_in is not None
-            self._opening, self.feed = None, run
-            if viewed:
-                self.runner.set_burn_in(self.view.burn_in)
+        self._count_soon()
+        if (run := self.runner.run) and run is not self.feed:
+            kept, self._keeps_burn_in, self.feed = self._keeps_burn_in, False, run
+            if kept:
+                self.runner.note(burn_in=self.view.burn_in)
             self._pull()
-            burn_in = None if run.method.independent and not viewed else self.runner.project.settings.burn_in
+            burn_in = None if run.method.independent and not kept else self.runner.project.settings.burn_in
             self.look(burn_in=run.burn_in if burn_in is None else burn_in, selected=self._selection(), finding=None)
 
     def _selection(self) -> tuple[str, ...]:
@@ -270,18 +241,12 @@ class Bench(QObject):
                 self.look(hidden=self.view.hidden & {chain.number for chain in draws.chains})
             if draws.names != old.names:
                 self.look(selected=self._selection())
-        if self.watching and self.usual_burn_in:
-            self._keep_burn_in_up(self.watching.imported.burn_in)
-
-    def _keep_burn_in_up(self, usual: int) -> None:
-        """In jumps while the files grow, since each change starts the statistics again."""
-        if not self.growing or abs(usual - self.view.burn_in) > usual / 3:
-            self.look(burn_in=usual)
+        if self.files and (burn_in := self.files.burn_in_after(self.view.burn_in)) != self.view.burn_in:
+            self.look(burn_in=burn_in)
 
     def _poll_run(self) -> None:
-        self.runner.drop_old_error()
-        self.follower.poll(self.run if self.view.steps else None, self.followed, self.scene.plotted[:2], self.stepping)
-        if self.follower.latest is not self.scene.followed:
+        self.steps.poll(self.run if self.view.steps else None, self.followed, self.scene.plotted[:2], self.stepping)
+        if self.steps.latest is not self.scene.followed:
             self._compose()
         self.comparison.poll(self.run)
         self.updates.poll(self.run)
@@ -295,13 +260,13 @@ class Bench(QObject):
             view.burn_in,
             view.thin,
             view.selected[:MOST_PLOTTED],
-            self.runner.truth,
+            self.runner.built.truth,
             self.feed.planned if self.feed else None,
             can_start=run is not None and not (run.method.independent or run.target.model),
             fit_burn_in=view.fit_burn_in,
             highlight=Highlight(finding.variables, finding.chains, finding.iterations) if finding else None,
-            followed=self.follower.latest,
-            exact=self.runner.exact if self.run else {},
+            followed=self.steps.latest,
+            exact=self.runner.built.exact if self.run else {},
             pinned=self.comparison.draws,
         )
 
@@ -311,13 +276,3 @@ class Bench(QObject):
             findings = self.statistics.verdict.findings if self.statistics.verdict else ()
             alike = [finding for finding in findings if finding.kind == old.kind]
             self.look(finding=max(alike, key=lambda finding: finding.chains == old.chains, default=None))
-
-    def _poll_task(self) -> None:
-        if (task := self.task) and task.ended:
-            self.task, self._count_at = None, 0.0
-            try:
-                task.finish()
-            except Cancelled:
-                self.announced.emit(f"{task.label} was cancelled. Nothing has changed.", False)
-            except InputError as error:
-                self.failed.emit(str(error))

@@ -8,7 +8,6 @@ from samplers.lessons import Exact, exact_answers
 from samplers.methods import method_for
 from samplers.project import Project
 from samplers.running.run import DEFAULT_BURN_IN, Run
-from samplers.running.settings import Settings
 from samplers.saving import Work, resumed
 from samplers.targets.source import Source
 from samplers.targets.target import Target
@@ -16,10 +15,11 @@ from samplers.targets.truth import Quadrature
 from workbench.scene import Truth
 
 _MOST_INTEGRATED = 6  # unknowns of a model; with more, quadrature has no answer, and only costs time
+_UNTRUSTED = "The Python file has not been run. If you trust it, press Run the file."
 
 
 @dataclass(frozen=True, eq=False)
-class Understood:
+class ValidSource:
     """A source without errors, and what follows from it."""
 
     source: Source
@@ -28,64 +28,73 @@ class Understood:
 
 
 @dataclass(frozen=True, eq=False)
-class Built:
-    """As far as building got. With an error and nothing `understood`, the fault is in the target."""
+class Order:
+    """What to build, and which of its settings an edit may have outdated."""
 
-    understood: Understood | None = None
+    project: Project
+    original: Project  # as it was loaded
+    known: ValidSource | None  # spares building the same target twice, which would run a Python file again
+    saved: Work | None  # draws for the run to take up
+    trusted: bool  # whether Python code may run
+    untuned: bool  # the burn-in was set for a sampler that doesn't tune
+    edited: bool  # the starts and monitors are for an earlier text
+    new_inits: bool  # if there are several, they are to have a chain each
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    """As far as building got. With an error and nothing `valid`, the fault is in the target."""
+
+    project: Project = field(default_factory=Project)
+    valid: ValidSource | None = None
     run: Run | None = None
     error: Exception | None = None
-    exact: Mapping[str, Exact] = field(default_factory=dict)
+    exact: Mapping[str, Exact] = field(default_factory=dict)  # those of the lesson's answers that hold for the run
+
+    @property
+    def truth(self) -> Truth | None:
+        """The truth is the posterior's, and so says nothing of draws from the prior."""
+        return self.valid.truth if self.valid and self.run and not self.run.method.ignores_data else None
 
 
-@dataclass(frozen=True)
-class Mending:
-    """Which of the settings an edit may have outdated."""
-
-    burn_in: bool  # it was set for a sampler that doesn't tune
-    names: bool  # starts and monitors are for an earlier text
-    chains: bool  # several new inits are to have a chain each
-
-
-def build(project: Project, original: Project, known: Understood | None, mending: Mending, saved: Work | None) -> Built:
-    """`known` spares building the same target twice, which would run a Python file again.
-
-    `original` is the project as it was loaded. The run takes up the draws of `saved`, if there are any.
-    """
-    understood, source = None, project.source
+def build(order: Order) -> Built:
+    project, valid = order.project, None
     try:
-        understood = known if known and known.source == source else _understand(source)
-        exact = exact_answers(original, project)
-        target = understood.target
-        run = resumed(saved, target) if saved else _run(target, project.settings, mending)
-        return Built(understood, run, exact=exact)
+        valid = order.known if order.known and order.known.source == project.source else _validated(order)
+        exact = exact_answers(order.original, project)
+        run = resumed(order.saved, valid.target) if order.saved else _run(valid.target, order)
+        return Built(project, valid, run, exact=exact)
     except InputError as error:
-        return Built(understood, error=error.with_traceback(None))
+        return Built(project, valid, error=error.with_traceback(None))
     except Exception as error:
-        return Built(understood, error=error)
+        return Built(project, valid, error=error)
 
 
-def _run(target: Target, settings: Settings, mending: Mending) -> Run:
+def _validated(order: Order) -> ValidSource:
+    source = order.project.source
+    if source.python and not order.trusted:
+        raise InputError(_UNTRUSTED)
+    target = source.target()
+    return ValidSource(source, target, truth_of(target))
+
+
+def _run(target: Target, order: Order) -> Run:
+    settings = order.project.settings
     method = method_for(target, settings.sampler, settings.options)
     if method.independent:
         settings = replace(settings, burn_in=None)
-    if mending.chains and len(target.inits) > 1:
+    if order.new_inits and len(target.inits) > 1:
         settings = replace(settings, chains=tuple(range(1, len(target.inits) + 1)))
-    if mending.names and settings.monitor:
+    if order.edited and settings.monitor:
         known = (target.simulation() if method.simulates else target).quantities
-        settings = replace(
-            settings, monitor=tuple(each for each in settings.monitor if each.partition("[")[0] in known)
-        )
-    mend_starts = mending.names and bool(settings.starts)  # inits are the user's own, and are never replaced
+        monitor = tuple(each for each in settings.monitor if each.partition("[")[0] in known)
+        settings = replace(settings, monitor=monitor)
+    mend_starts = order.edited and bool(settings.starts)  # inits are the user's own, and are never replaced
     run = Run(target, settings, mend_starts)
-    if mending.burn_in and run.plan.kernel.tuning and run.burn_in < DEFAULT_BURN_IN:
+    if order.untuned and run.plan.kernel.tuning and run.burn_in < DEFAULT_BURN_IN:
         run.close()
         return Run(target, replace(settings, burn_in=DEFAULT_BURN_IN), mend_starts)
     return run
-
-
-def _understand(source: Source) -> Understood:
-    target = source.target()
-    return Understood(source, target, truth_of(target))
 
 
 def truth_of(target: Target) -> Truth | None:

@@ -16,21 +16,21 @@ def can_apply(bench: Bench, fix: Fix) -> bool:
 
 
 def apply(bench: Bench, fix: Fix) -> None:
-    runner, amount = bench.runner, fix.amount or 0
+    runner, edits, amount = bench.runner, bench.edits, fix.amount or 0
     match fix.action:
         case "set-burn-in":
             bench.set_burn_in(amount)
         case "thin":
             bench.look(thin=bench.view.thin * amount)
         case "run-more":
-            runner.run_more(amount)
+            edits.run_more(amount)
         case "add-chains":
-            runner.set_chain_count(len(bench.draws.chains) + amount)
+            edits.set_chain_count(len(bench.draws.chains) + amount)
         case "restart-chains":
             for number in fix.chains:
-                runner.start_chain({}, number)
+                edits.start_chain({}, number)
         case "start-chain":
-            runner.start_chain(fix.values)
+            edits.start_chain(fix.values)
         case "set-bound":
             runner.restart(options={**runner.project.settings.options, **fix.values})
         case "tune":
@@ -39,7 +39,7 @@ def apply(bench: Bench, fix: Fix) -> None:
             bench.set_burn_in(max(bench.view.burn_in, DEFAULT_BURN_IN))
             runner.set_sampler("tempering", {})
     if fix.action not in ("set-burn-in", "thin", "run-more"):
-        runner.play(True)
+        bench.playback.play(True)
 
 
 def _tune(bench: Bench) -> None:

@@ -12,7 +12,7 @@ _MOST_CONSIDERED = 10_000
 
 def first_plotted(draws: Draws, run: Run | None) -> tuple[str, ...]:
     model = run.target.model if run else None
-    matched = model.observations if run and model and run.method.name == "abc" else ()
+    matched = model.observations if run and model and run.method.matches_data else ()
     usual = (name for name in draws.variables if not (is_sampler_column(name) or name in matched))
     if not (run and model) or run.method.independent:
         return tuple(islice(usual, 2))

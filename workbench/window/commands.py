@@ -35,7 +35,11 @@ def _unfinished(window: "Window") -> bool:
 
 def _can_restart(window: "Window") -> bool:
     runner = window.runner
-    return bool(runner.run or runner.understood or (runner.error and not runner.target_failed))
+    return bool(runner.run or runner.valid or (runner.error and not runner.target_failed))
+
+
+def _paced(window: "Window") -> int | None:
+    return window.bench.playback.pace
 
 
 def _has_model(window: "Window") -> bool:
@@ -43,12 +47,12 @@ def _has_model(window: "Window") -> bool:
 
 
 def _is_idle(window: "Window") -> bool:
-    return window.bench.task is None
+    return window.bench.tasks.current is None
 
 
 def _can_export(window: "Window", kept: bool) -> bool:
     bench = window.bench
-    return bench.task is None and any(map(len, (bench.scene.kept if kept else bench.draws).chains))
+    return bench.tasks.current is None and any(map(len, (bench.scene.kept if kept else bench.draws).chains))
 
 
 def _theme(name: str, text: str) -> Command:
@@ -67,9 +71,9 @@ def _go_in_model(title: str, text: str, shortcut: str) -> Command:
 MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
     "&File": (
         Command("new", "&New target", "Ctrl+N", "Type a density of your own",
-                lambda w: w.runner.ask(w.new_target)),
+                lambda w: w.bench.replacement_wanted.emit(w.new_target)),
         Command("new-model", "New &BUGS model", "Ctrl+Shift+N", "Type or paste a WinBUGS or JAGS model",
-                lambda w: w.desk.new()),
+                lambda w: w.model_pages.new()),
         Command("open", "&Open…", "Ctrl+O", "Open a project, chain files, or a model with its data",
                 lambda w: w.filing.document.choose_files(), _is_idle),
         Command("save", "&Save", "Ctrl+S", "Save the project", lambda w: w.filing.document.save(), _is_idle),
@@ -92,19 +96,19 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
     ),
     "&Run": (
         Command("play", "&Run", "F5", "Run or pause the chains",
-                lambda w: w.runner.play(not w.runner.playing), _unfinished, icon="run"),
+                lambda w: w.bench.playback.play(not w.bench.playback.playing), _unfinished, icon="run"),
         Command("step", "&Step", "F6", "Let each chain make one move, and show how",
-                lambda w: w.runner.step(), _unfinished, icon="step"),
+                lambda w: w.bench.playback.step(), _unfinished, icon="step"),
         Command("more", "Run &more", "F7", "Double the number of draws",
-                lambda w: w.runner.run_more(), _has_run, icon="more"),
+                lambda w: w.bench.edits.run_more(), _has_run, icon="more"),
         Command("restart", "Res&tart", "Ctrl+R", "Begin again, from the same starts and seed",
                 lambda w: w.runner.restart(), _can_restart, icon="restart"),
         Command("reseed", "Restart with a &new seed", "Ctrl+Shift+R", "",
                 lambda w: w.runner.restart(seed=new_seed()), _has_run),
         None,
-        Command("faster", "&Faster", "Ctrl+]", "", lambda w: w.toolbar.nudge_pace(1), lambda w: w.runner.pace),
-        Command("slower", "S&lower", "Ctrl+[", "", lambda w: w.toolbar.nudge_pace(-1), lambda w: w.runner.pace != 1),
-        Command("full-speed", "F&ull speed", "F8", "", lambda w: w.runner.set_pace(None), lambda w: w.runner.pace),
+        Command("faster", "&Faster", "Ctrl+]", "", lambda w: w.toolbar.nudge_pace(1), _paced),
+        Command("slower", "S&lower", "Ctrl+[", "", lambda w: w.toolbar.nudge_pace(-1), lambda w: _paced(w) != 1),
+        Command("full-speed", "F&ull speed", "F8", "", lambda w: w.bench.playback.set_pace(None), _paced),
         None,
         Command("pin", "P&in this run", "Ctrl+K", "Keep this run's curves and efficiency beside the next run's",
                 lambda w: w.bench.pin(not w.bench.comparison.pinned),
@@ -113,9 +117,9 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
                 lambda w: w.bench.scout(), lambda w: w.bench.can_scout),
         None,
         Command("add-chain", "&Add a chain", "Ctrl+T", "Start one more chain, away from the others",
-                lambda w: w.runner.start_chain({}), _has_run),
+                lambda w: w.bench.edits.start_chain({}), _has_run),
         Command("remove-chains", "Remove all &chains", "", "Clear the way for starts of your own",
-                lambda w: w.runner.set_chain_count(0), lambda w: w.bench.draws.chains),
+                lambda w: w.bench.edits.set_chain_count(0), lambda w: w.bench.draws.chains),
     ),
     "&View": (
         Command("fit-burn-in", "Fit the axes to the &burn-in too", "Ctrl+B", "Make room on the axes for the burn-in",
@@ -129,7 +133,7 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
         _theme("dark", "&Dark theme"),
         _theme(SYSTEM, "Theme of the &system"),
         None,
-        Command("reset-layout", "&Reset the layout", "", "Put every panel back", lambda w: w.reset_layout()),
+        Command("reset-layout", "&Reset the layout", "", "Put every panel back", lambda w: w.layouts.reset()),
     ),
     "&Go": (
         _go("example", "&Example", "Ctrl+1", lambda w: w.go_to_section("Example")),
@@ -146,7 +150,8 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
         _go_in_model("Data", "D&ata", "Ctrl+Shift+D"),
         _go_in_model("Inits", "&Inits", "Ctrl+Shift+I"),
         _go_in_model("Nodes", "&Nodes", "Ctrl+Shift+O"),
-        Command("go-error", "The model's mista&ke", "F4", "", lambda w: w.desk.go_to_error(), lambda w: w.desk.faulty),
+        Command("go-error", "The model's mista&ke", "F4", "", lambda w: w.model_pages.go_to_error(),
+                lambda w: w.model_pages.faulty),
     ),
     "&Help": (
         Command("keys", "&Keys and mouse", "F1", "", lambda w: w.show_help()),

@@ -8,14 +8,14 @@ from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
 from samplers.project import example
-from workbench.docks.chains import REMOVE
+from workbench.docks.chain_table import REMOVE
 from workbench.files.dialogs import Dialogs
 from workbench.files.document import Document
 from workbench.files.exports import Exports
 from workbench.files.form import FilesForm
-from workbench.files.keeper import Keeper
 from workbench.files.notice import Notice
 from workbench.files.recent import RecentMenu
+from workbench.files.recovery import Recovery
 from workbench.first_launch import OPENING_EXAMPLE
 from workbench.window.commands import NAME, SAMPLING
 
@@ -33,14 +33,14 @@ class Filing:
         self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
         self.document: Document = Document(bench, self.dialogs, self.recent.remember)
         self.exports: Exports = Exports(bench, self.dialogs)
-        self.keeper = Keeper(window, bench, self.document, recovery)
+        self.recovery = Recovery(window, bench, self.document, recovery)
         self.cost = Notice(window, "cost", {"&Keep the draws": runner.back_out, "&Discard them": runner.go_ahead})
         leave = partial(self.document.unless_lost, lambda: runner.load(example(OPENING_EXAMPLE)))
         self.form = FilesForm(bench, self.document.follow_again, leave)
         window.side.addWidget(self.form)
         self._make_menus(window.menus["&File"])
         self.take_drops()
-        bench.failed.connect(self.dialogs.tell)
+        bench.tasks.failed.connect(self.dialogs.tell)
         bench.counted.connect(self._show)
         runner.changed.connect(self._show)
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QTabBar, QTabWidget, QToolBar
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QTabBar, QToolBar
 
-from workbench.docks.bugs.desk import Desk
+from workbench.docks.bugs.pages import ModelPages
 from workbench.docks.chains import Chains
 from workbench.docks.compare import CompareDock
 from workbench.docks.lesson import blank_project
@@ -15,6 +15,7 @@ from workbench.docks.setup import Setup
 from workbench.docks.step import StepDock
 from workbench.docks.summary import SummaryDock
 from workbench.docks.verdict import VerdictDock
+from workbench.icons import icon
 from workbench.panels import TABS
 from workbench.panels.autocorrelation import AutocorrelationPanel
 from workbench.panels.scatter import ScatterPanel
@@ -22,17 +23,17 @@ from workbench.panels.trace import TracePanel
 from workbench.state.bench import Bench
 from workbench.state.runner import Runner
 from workbench.window.commands import COMMANDS, MENUS, Command
-from workbench.window.docking import MODEL_DOCKS, WIDE, Dock, Use, arrange, plan_for
+from workbench.window.dock import Dock
 from workbench.window.filing import Filing, dropped_paths
 from workbench.window.help import Help
-from workbench.window.icons import icon
+from workbench.window.layouts import Layouts
 from workbench.window.looks import SYSTEM, style_sheet, theme_called
+from workbench.window.plans import MODEL_DOCKS
 from workbench.window.status import StatusBar
 from workbench.window.tabbing import move_focus
 from workbench.window.toolbar import Toolbar
 
 _FRAME = 16  # milliseconds
-_LAYOUT = 3  # the version of the remembered layouts; raise it when docks come or go
 
 
 class Window(QMainWindow):
@@ -43,8 +44,9 @@ class Window(QMainWindow):
     filing: Filing
     toolbar: Toolbar
     summary: SummaryDock
-    desk: Desk
+    model_pages: ModelPages
     docks: dict[str, Dock]
+    layouts: Layouts
     theme_name: str
 
     def __init__(self, bench: Bench, settings: QSettings, recovery: Path) -> None:
@@ -52,26 +54,24 @@ class Window(QMainWindow):
         self.bench, self.runner, self._settings = bench, bench.runner, settings
         self.theme_name = str(settings.value("theme", SYSTEM))
         self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
-        self._doing = False, False  # stepping, and comparing
-        self._use: Use = "target"  # what the docks are laid out for
-        self._wide = False
         self._dress()
         self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
         self._make_docks()
+        self.layouts = Layouts(self, self.docks, bench, settings)
+        self.layouts.arranged.connect(self.setup.unfold)
         self._make_menus()
         self._restore()
         self.filing = Filing(self, settings, recovery)  # afterwards, so that its bars are not as they were last time
-        self._may_close = self._interrupted = self._just_loaded = False
-        self.scatter.start_requested.connect(self.runner.start_chain)
-        self.scatter.start_moved.connect(self.runner.move_start)
+        self._may_close = self._interrupted = False
+        self.scatter.start_requested.connect(bench.edits.start_chain)
+        self.scatter.start_moved.connect(bench.edits.move_start)
         self.trace.burn_in_dragged.connect(lambda edge: bench.set_burn_in(max(edge, bench.warm_up)))
-        bench.framed.connect(self._suit_layout)
         bench.framed.connect(self._show_plots)
         bench.counted.connect(self._show_state)
         self.runner.changed.connect(self._show_state)
-        self.runner.loaded.connect(self._loaded)
+        self.runner.loaded.connect(self.reset_zoom)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._apply_theme()
         self.timer = QTimer(self, interval=_FRAME, timerType=Qt.TimerType.PreciseTimer)
@@ -81,7 +81,7 @@ class Window(QMainWindow):
 
     def new_target(self) -> None:
         self.runner.load(blank_project())
-        self._suit_layout()
+        self.layouts.suit()
         self.go_to_section("Target")
         self.setup.target.formula.box.selectAll()
 
@@ -94,18 +94,12 @@ class Window(QMainWindow):
         for panel in self.panels:
             panel.reset_view()
 
-    def reset_layout(self) -> None:
-        self._wide = self.width() >= WIDE
-        arrange(self, self.docks, plan_for(self.width(), self._use, [panel.title for panel in TABS]))
-        for section in (self.setup.lesson.to_try, self.setup.sections["Draws and seed"]):
-            section.header.setChecked(self._wide or self._use == "model")
-
     def go_to_section(self, title: str) -> None:
         self.docks["Set-up"].go_to()
         self.setup.go_to(title)
 
     def go_to_dock(self, title: str) -> None:
-        self._suit_layout()
+        self.layouts.suit()
         self.docks[title].go_to()
 
     def go_to_filter(self) -> None:
@@ -128,9 +122,9 @@ class Window(QMainWindow):
     def shut_down(self) -> None:
         """End every thread. This may wait for a long job, so it is done once the window has gone."""
         self.timer.stop()
-        self.filing.keeper.close(keep_copy=self._interrupted)
+        self.filing.recovery.close(keep_copy=self._interrupted)
         self.bench.close()
-        self.desk.shut_down()
+        self.model_pages.shut_down()
         for panel in self.panels:
             panel.shut_down()
 
@@ -164,7 +158,7 @@ class Window(QMainWindow):
             event.ignore()
             self.filing.document.unless_lost(self.leave)
             return
-        self._remember_layout()
+        self.layouts.remember()
         self._settings.setValue("geometry", self.saveGeometry())
         self._settings.sync()
         self.timer.stop()
@@ -184,8 +178,10 @@ class Window(QMainWindow):
 
     def _make_docks(self) -> None:
         bench = self.bench
-        self.desk = Desk(bench, lambda then, title: self.filing.dialogs.choose_files(then, title), self.go_to_dock)
-        self.setup, self.chains = Setup(bench, self.desk), Chains(bench)
+        self.model_pages = ModelPages(
+            bench, lambda then, title: self.filing.dialogs.choose_files(then, title), self.go_to_dock
+        )
+        self.setup, self.chains = Setup(bench, self.model_pages), Chains(bench)
         self.side = QStackedWidget()
         self.side.addWidget(self.setup)
         self.scatter, self.trace = ScatterPanel(), TracePanel()
@@ -196,13 +192,8 @@ class Window(QMainWindow):
         docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]
         self.step, self.compare = StepDock(bench), CompareDock(bench)
         docks += [Dock("Step", self.step), Dock("Compare", self.compare)]
-        docks += [Dock(title, page) for title, page in self.desk.pages.items()]
+        docks += [Dock(title, page) for title, page in self.model_pages.by_title.items()]
         self.docks = {dock.windowTitle(): dock for dock in docks}
-        for dock in docks:
-            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
-        option = QMainWindow.DockOption
-        self.setDockOptions(option.AllowNestedDocks | option.AllowTabbedDocks | option.GroupedDragging)
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
 
     def _make_menus(self) -> None:
         self.menus: dict[str, QMenu] = {}
@@ -217,50 +208,7 @@ class Window(QMainWindow):
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableGeometry()
             self.resize(min(room.width(), 1680), min(room.height() - 28, 1000))
-        self._recall_layout()
-
-    @property
-    def _layout_key(self) -> str:
-        return f"{'wide' if self._wide else 'narrow'}-{self._use}-layout"
-
-    def _remember_layout(self) -> None:
-        self._settings.setValue(self._layout_key, self.saveState(_LAYOUT))
-
-    def _recall_layout(self) -> None:
-        bars = {bar: bar.isHidden() for bar in self.findChildren(QToolBar)}
-        focus = self.focusWidget()
-        self.reset_layout()
-        if isinstance(layout := self._settings.value(self._layout_key), QByteArray):
-            self.restoreState(layout, _LAYOUT)
-            for bar in (bar for bar in bars if bar is not self.toolbar):  # a notice is no part of the layout
-                bar.setHidden(bars[bar])
-        for title in MODEL_DOCKS:
-            self.docks[title].toggleViewAction().setVisible(self._use == "model")
-        for title in "Step", "Compare":
-            self.docks[title].toggleViewAction().setVisible(self._use != "files")
-        self.docks["Verdict"].raise_()
-        self._doing = False, False
-        for dock in self.docks.values():
-            if focus and focus.isVisible() and dock.isAncestorOf(focus) and dock.widget() not in self.panels:
-                dock.raise_()
-                focus.setFocus()
-
-    def _suit_layout(self) -> None:
-        """Each use has a wide layout and a narrow one. A model opens on its text or, first, on its lesson."""
-        project = self.runner.project
-        use: Use = "files" if self.bench.files else "model" if project.source.model else "target"
-        if (use, self.width() >= WIDE) != (self._use, self._wide):
-            self._remember_layout()
-            self._use = use
-            self._recall_layout()
-        if use == "model" and self._just_loaded:
-            for title in ("Model", "Scatter", "Set-up") if project.lesson.watch else ("Model", "Trace"):
-                self.docks[title].raise_()
-        self._just_loaded = False
-
-    def _loaded(self) -> None:
-        self._just_loaded = True
-        self.reset_zoom()
+        self.layouts.recall()
 
     def _dress(self) -> None:
         application, theme = QApplication.instance(), theme_called(self.theme_name)
@@ -281,7 +229,7 @@ class Window(QMainWindow):
         self.bench.set_theme(theme)
 
     def _show_plots(self) -> None:
-        if self.runner.about_to_restart:  # painting the old run would only keep the new one waiting
+        if self.runner.builder.just_begun:  # painting the old run would only keep the new one waiting
             return
         for panel in self.panels:
             if self.bench.feed and self.docks[panel.title].in_sight:
@@ -289,29 +237,21 @@ class Window(QMainWindow):
             else:
                 panel.put_away()
 
-    def _raise_what_is_wanted(self) -> None:
-        """Step, Compare and Verdict share a place. One comes to the front when the user begins or ends an activity."""
-        doing = self.bench.stepping, self.bench.comparison.pinned is not None
-        if doing != self._doing:
-            pinned_just_now, self._doing = doing[1] > self._doing[1], doing
-            self.docks["Step" if doing[0] and not pinned_just_now else "Compare" if doing[1] else "Verdict"].raise_()
-
     def _show_state(self) -> None:
-        self._raise_what_is_wanted()
         for key, command in COMMANDS.items():
             self.commands[key].setEnabled(bool(command.enabled(self)))
             if command.checked:
                 self.commands[key].setChecked(command.checked(self))
-        play, moving = self.commands["play"], self.runner.playing and self.bench.growing
+        play, moving = self.commands["play"], self.bench.playback.playing and self.bench.growing
         if play.data() != moving:
             play.setData(moving)
             play.setText("&Pause" if moving else "&Run")
             play.setIcon(icon("pause" if moving else "run", self.bench.theme.text))
         remark = "last good run" * self.runner.stale
         for title in MODEL_DOCKS:
-            self.docks[title].setWindowTitle(title + " ▲" * (title == self.desk.faulty))
+            self.docks[title].setWindowTitle(title + " ▲" * (title == self.model_pages.faulty))
         for title, dock in self.docks.items():
             tabbed = any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
-            compiling = "compiling, this once…" * (self.runner.held and title == "Scatter")
+            compiling = "compiling, this once…" * (self.runner.builder.held and title == "Scatter")
             dock.remark.say("" if title in ("Set-up", *MODEL_DOCKS) else remark or compiling)
             dock.show_title(not tabbed and (title != "Set-up" or dock.isFloating()))  # its sections have headings

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from workbench.editors.labels import Line, Tone
 from workbench.state.bench import Bench
-from workbench.state.preparing import Preparation
+from workbench.state.builder import Preparation
+from workbench.wording import counted
 
 _SECONDS = 12  # for which a message stays
 
@@ -15,7 +16,7 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
     runner, run = bench.runner, bench.runner.run
     if bench.files:
         return _state_of_files(bench), "muted"
-    if runner.held:
+    if runner.builder.held:
         return "Compiling the samplers. This happens once, and takes some seconds…", ""
     if preparation := _slow_preparation(bench):
         once = " Part of the sampler is being compiled, which happens only once." * preparation.compiled
@@ -24,7 +25,7 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
         return "Type or paste a model, or open its files (Ctrl+O).", "muted"
     if runner.error:
         return f"{'Showing the last good run. ' * runner.stale}{runner.error.cause}", "error"
-    if refusal := runner.refusal or runner.start_refusal:
+    if refusal := bench.edits.length_refusal or bench.edits.start_refusal:
         return str(refusal), "error"
     if bench.scouting.busy:
         return "Scouts are looking for missed modes…", ""
@@ -40,12 +41,12 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
         return "Every chain was stopped by an error. The draws so far are kept.", "error"
     if not bench.growing:
         return f"Finished · {run.method.title} · {reached:,} iterations a chain{stopped}", "muted"
-    doing = "Paused" if not runner.playing else "Tuning" if reached < bench.warm_up else "Running"
+    doing = "Paused" if not bench.playback.playing else "Tuning" if reached < bench.warm_up else "Running"
     return f"{doing} · {run.method.title} · iteration {reached:,} of {run.planned:,}{stopped}", "muted"
 
 
 def _slow_preparation(bench: Bench) -> Preparation | None:
-    preparation = bench.runner.preparation
+    preparation = bench.runner.builder.preparation
     return preparation if preparation and preparation.slow else None
 
 
@@ -54,8 +55,8 @@ def _state_of_files(bench: Bench) -> str:
         return ""
     lengths, count = sorted({*map(len, bench.draws.chains)}), len(bench.draws.chains)
     rows = f"{lengths[0]:,}" + f" to {lengths[-1]:,}" * (len(lengths) > 1)
-    doing = "Following" if bench.growing else "Watching for new draws" if bench.watching else "Saved draws"
-    return f"{doing} · {bench.files.format} · {count:,} chain{'s' * (count != 1)} of {rows} draws"
+    doing = "Following" if bench.growing else "Watching for new draws" if bench.files.watcher else "Saved draws"
+    return f"{doing} · {bench.files.named.format} · {counted(count, 'chain')} of {rows} draws"
 
 
 class StatusBar(QStatusBar):
@@ -73,7 +74,9 @@ class StatusBar(QStatusBar):
         self.addWidget(self.line, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self.cancel)
-        self.cancel.clicked.connect(lambda: bench.task.cancel() if bench.task else bench.runner.cancel())
+        self.cancel.clicked.connect(
+            lambda: bench.tasks.current.cancel() if bench.tasks.current else bench.runner.cancel()
+        )
         bench.announced.connect(self._announce)
         bench.runner.changed.connect(lambda: self._announce("", False))
         bench.counted.connect(self._show)
@@ -85,12 +88,12 @@ class StatusBar(QStatusBar):
         self._show()
 
     def _show(self) -> None:
-        task, preparing = self._bench.task, _slow_preparation(self._bench) is not None
+        task, preparing = self._bench.tasks.current, _slow_preparation(self._bench) is not None
         if task:
             self.line.say(f"{task.label}…", "")
             self.progress.setValue(round(100 * task.done))
         else:
             self.line.say(*(self._message if time.monotonic() < self._until else state_of(self._bench)))
-        self.progress.setMaximum(100 if task else 0 if preparing or self._bench.runner.held else 1)
-        self.progress.setVisible(task is not None or preparing or self._bench.runner.held)
+        self.progress.setMaximum(100 if task else 0 if preparing or self._bench.runner.builder.held else 1)
+        self.progress.setVisible(task is not None or preparing or self._bench.runner.builder.held)
         self.cancel.setVisible(task is not None or preparing)

@@ -7,10 +7,11 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from workbench.editors.fields import Count
 from workbench.editors.labels import tooltip
-from workbench.editors.numbers import Count, Slider
+from workbench.editors.sliders import Slider
 from workbench.state.bench import Bench
-from workbench.state.runner import PACES
+from workbench.state.playback import PACES
 
 _BURN_IN = (
     "Iterations that are left out of the plots' counts, the table and the export. You can also drag its edge on the "
@@ -45,7 +46,7 @@ class Toolbar(QToolBar):
         self.addAction(actions["fit-burn-in"])
         self._add("Thin", self.thin)
         self._add_export(actions)
-        self.pace.valueChanged.connect(lambda notch: bench.runner.set_pace(PACES[notch]))
+        self.pace.valueChanged.connect(lambda notch: bench.playback.set_pace(PACES[notch]))
         self.burn_in.entered.connect(bench.set_burn_in)
         self.thin.entered.connect(lambda thin: bench.look(thin=thin))
         bench.runner.changed.connect(self._show)
@@ -81,7 +82,7 @@ class Toolbar(QToolBar):
         self.addAction(actions["export"])
 
     def _show(self) -> None:
-        pace = self._bench.runner.pace
+        pace = self._bench.playback.pace
         with QSignalBlocker(self.pace):
             self.pace.setValue(sum(each < (pace or math.inf) for each in PACES if each))
         self.pace_text.setText("full speed" if pace is None else f"{pace:,}/s" if pace < 1e6 else "1 M/s")

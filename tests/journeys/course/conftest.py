@@ -19,10 +19,10 @@ class Student:
         """At full speed or after a pause, until all is final. Otherwise, until the run has been built."""
         bench, runner, window, until = self.bench, self.runner, self.window, self.app.until
         until(lambda: not (runner.busy or any(map(QTimer.isActive, self.target.findChildren(QTimer)))))
-        if runner.pace is None or not runner.playing:
+        if runner.playback.pace is None or not runner.playback.playing:
             self.app.settle()
             shown = [panel for panel in window.panels if window.docks[panel.title].in_sight]
-            for parts in (bench.scouting, bench.comparison, bench.follower), shown:
+            for parts in (bench.scouting, bench.comparison, bench.steps), shown:
                 bench.tick()
                 until(lambda parts=parts: not any(part.busy for part in parts))
                 self.app.settle()

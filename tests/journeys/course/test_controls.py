@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from samplers.methods import METHODS
-from workbench.docks.chains import ACCEPTED, DRAWS, START
+from workbench.docks.chain_table import ACCEPTED, DRAWS, START
 from workbench.docks.summary_rows import FIRST_ANSWER
 from workbench.editors.reasons import REASON
 from workbench.plots.figure import Arrow, Line
@@ -87,7 +87,7 @@ def test_independent_draws_have_no_starts_or_burn_in_and_those_come_back(student
 def test_a_sampler_that_tunes_gets_time_to_and_a_pace_that_gets_through_it(student):
     student.open("triangle")
     student.choose(student.sampler.choice, "Slice sampling")
-    assert (student.runner.run.burn_in, student.window.toolbar.burn_in.value(), student.runner.pace) == (
+    assert (student.runner.run.burn_in, student.window.toolbar.burn_in.value(), student.runner.playback.pace) == (
         1000,
         1000,
         200,
@@ -113,16 +113,16 @@ def test_options_that_were_worked_out_are_shown_and_errors_are_marked(student):
 def test_a_model_and_its_data_are_typed_with_errors_marked_in_each(student):
     student.finish("normal-mh")
     student.choose(student.target.kind, "BUGS model")
-    desk = student.window.desk
-    student.type(desk.model, "rate ~ gamma(2, 1)\nk ~ poisson(rate)")
+    pages = student.window.model_pages
+    student.type(pages.model, "rate ~ gamma(2, 1)\nk ~ poisson(rate)")
     assert student.runner.run.method.name == "composition"
-    student.type(desk.data, "list(k = 4")
-    assert (desk.data.box.faulty_line, desk.model.box.faulty_line) == (1, 0)
-    student.type(desk.data, "list(k = 4)")
+    student.type(pages.data, "list(k = 4")
+    assert (pages.data.box.faulty_line, pages.model.box.faulty_line) == (1, 0)
+    student.type(pages.data, "list(k = 4)")
     student.choose(student.sampler.choice, "ABC")
     assert student.near("rate", 3)
-    student.type(desk.model, "rate ~ gamma(2, 1)\nk ~ poison(rate)")
-    assert (desk.data.box.faulty_line, desk.model.box.faulty_line) == (0, 2)
+    student.type(pages.model, "rate ~ gamma(2, 1)\nk ~ poison(rate)")
+    assert (pages.data.box.faulty_line, pages.model.box.faulty_line) == (0, 2)
 
 
 def test_exact_answers_follow_sliders_and_go_when_the_target_is_retyped(student):

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from samplers.project import examples
-from workbench.docks.chains import NUMBER
+from workbench.docks.chain_table import NUMBER
 from workbench.plots.figure import Labels, Line
 
 
@@ -72,7 +72,7 @@ def test_composition(student):
     student.press(Qt.Key.Key_F8)
     student.select("x")
     assert student.target.sliders["N"].covers.whole
-    student.type(student.window.desk.model, "N <- 20\ntheta ~ beta(5, 5)\nx ~ binomial(N, theta)")
+    student.type(student.window.model_pages.model, "N <- 20\ntheta ~ beta(5, 5)\nx ~ binomial(N, theta)")
     assert student.bench.scene.plotted == ("x",)
     assert student.row("x").sd == pytest.approx((20 * 25 * 30 / (100 * 11)) ** 0.5, rel=0.03)
 
@@ -83,9 +83,9 @@ def test_abc_binomial(student):
     student.set("N", 40)
     assert student.acceptance == pytest.approx(1 / 41, rel=0.04)
     student.set_draws(300)
-    desk = student.window.desk
-    student.type(desk.model, desk.model.box.text + "\ny ~ binomial(N, theta)")
-    student.type(desk.data, "list(x = 7, y = 9)")
+    pages = student.window.model_pages
+    student.type(pages.model, pages.model.box.text + "\ny ~ binomial(N, theta)")
+    student.type(pages.data, "list(x = 7, y = 9)")
     assert student.near("theta", 17 / 82)
 
 
@@ -247,7 +247,7 @@ def test_banana(student):
     assert all({"×", "÷"} & {*row[3]} for row in student.window.compare.rows[1:])
     student.set("bend", 0)
     assert student.row("y").sd == pytest.approx(0.5, rel=0.03)
-    student.runner.play(False)
+    student.runner.playback.play(False)
     student.press(Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
     assert "momentum" in student.step()[0]
 

@@ -10,7 +10,7 @@ from samplers.running.settings import Settings
 from samplers.saving import Work, load, save, work_of
 from samplers.targets.source import Source
 from tests.driver import CONTROL, Driver
-from workbench.state import stakes
+from workbench.state import unsaved
 
 
 def saved_run(project):
@@ -36,7 +36,7 @@ def test_a_paused_run_is_saved_reopened_and_goes_on_as_it_would_have(app):
     app.key(Qt.Key.Key_S, CONTROL)
     path, view, part = app.name_file("rho-0.9").with_name("rho-0.9.mcmcw"), app.bench.view, app.bench.draws["x"]
     assert (app.status, window.isWindowModified()) == ("Saved rho-0.9.mcmcw, with its draws.", False)
-    app.runner.set_pace(None)
+    app.runner.playback.set_pace(None)
     app.press("play")
     app.settle()
     whole = app.values
@@ -49,7 +49,7 @@ def test_a_paused_run_is_saved_reopened_and_goes_on_as_it_would_have(app):
     app.settle()
     assert (app.bench.view, app.status[:6], window.isWindowModified()) == (view, "Paused", False)
     assert np.array_equal(app.bench.draws["x"], part)
-    app.runner.set_pace(None)
+    app.runner.playback.set_pace(None)
     app.press("play")
     app.settle()
     assert np.array_equal(app.values, whole)
@@ -88,8 +88,12 @@ def test_costly_draws_are_not_lost_to_an_edit_until_the_user_agrees(app, monkeyp
     window = app.open("exp(-x^2)")
     app.settle()
     run, bar = app.runner.run, window.filing.cost
-    monkeypatch.setattr(stakes, "PRECIOUS", 0)
-    for change in lambda: retype(app, "exp(-x^4)"), lambda: app.runner.remove_chain(1), lambda: app.press("restart"):
+    monkeypatch.setattr(unsaved, "COSTLY", 0)
+    for change in (
+        lambda: retype(app, "exp(-x^4)"),
+        lambda: app.bench.edits.remove_chain(1),
+        lambda: app.press("restart"),
+    ):
         change()
         app.settle()
         app.click(bar.buttons["Keep the draws"])
@@ -180,12 +184,12 @@ def test_unsaved_text_comes_back_after_a_kill_but_not_from_a_window_that_is_open
         lambda: [load(path).project.source.density for path in app.folder.glob("recovery/*.mcmcw")] == ["exp(-x^4"]
     )
     other = Driver(qtbot, app.folder)
-    assert not other.open("islands").filing.keeper.notice.isVisible()
+    assert not other.open("islands").filing.recovery.notice.isVisible()
     other.close()
     app.close(interrupted=True)
     window = app.open("islands")
-    app.click(window.filing.keeper.notice.buttons["Restore it"])
-    app.until(lambda: not window.filing.keeper.notice.isVisible())
+    app.click(window.filing.recovery.notice.buttons["Restore it"])
+    app.until(lambda: not window.filing.recovery.notice.isVisible())
     app.settle()
     assert (window.setup.target.formula.text, app.runner.project.settings.seed) == ("exp(-x^4", 77)
     assert window.isWindowModified()

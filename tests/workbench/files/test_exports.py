@@ -43,7 +43,7 @@ def test_a_task_shows_its_progress_and_can_be_cancelled(app):
         while not threading.Event().wait(0.001):
             progress(0.4)
 
-    app.bench.begin("Reading big.csv", endless, answers.append)
+    app.bench.tasks.begin("Reading big.csv", endless, answers.append)
     app.until(lambda: window.status.progress.value() == 40)
     assert not window.commands["open"].isEnabled()
     app.click(window.status.cancel)

@@ -16,7 +16,7 @@ from workbench.panels.means import MeansPanel
 from workbench.panels.ranks import RanksPanel
 from workbench.panels.rhat import RhatPanel
 from workbench.plots.figure import Bars, Line
-from workbench.plots.truth import Oracle
+from workbench.plots.truth import TruthWorker
 from workbench.scene import Truth
 
 
@@ -91,13 +91,13 @@ def test_rhat_and_ess_end_at_the_summarys_figures(user, scene_of, normal):
 def test_an_earlier_targets_truth_gives_way_while_the_next_is_slow(monkeypatch):
     monkeypatch.setattr("workbench.plots.truth._LINGER", 0)
     ready = threading.Event()
-    oracle = Oracle(lambda target, *_: target if target == "old" or ready.wait(60) else None)
+    worker = TruthWorker(lambda target, *_: target if target == "old" or ready.wait(60) else None)
 
     def ask(target, final):
         scene = SimpleNamespace(truth=target)
-        return oracle.ask(SimpleNamespace(scene=scene, counted_draws=SimpleNamespace(chains=()), final=final), "x")
+        return worker.ask(SimpleNamespace(scene=scene, counted_draws=SimpleNamespace(chains=()), final=final), "x")
 
     assert (ask("old", True), ask("new", False)) == ("old", None)
     ready.set()
     assert ask("new", True) == "new"
-    oracle.close()
+    worker.close()

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 
 from samplers.methods import METHODS
-from workbench.editors.numbers import Range, read_count
+from workbench.editors.fields import read_count
+from workbench.editors.sliders import Range
 
 
 def test_an_error_is_marked_in_place_and_the_last_good_run_stays(app):
@@ -55,17 +56,16 @@ def test_a_slider_retypes_its_constant_and_can_come_back_from_an_error(app):
 def test_the_plots_make_way_for_a_lone_edit_but_not_for_a_slider_in_motion(app, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
     now = 1000.0
-    for module in ("runner", "preparing"):
-        monkeypatch.setattr(f"workbench.state.{module}.time", clock)
+    monkeypatch.setattr("workbench.state.builder.time", clock)
     slider = app.open("normal-2d").setup.target.sliders["rho"].slider
     for wait, makes_way in (5, True), (0.05, False), (5, True):
         app.settle()
         now += wait
         slider.setValue(slider.value() - 10)
-        assert app.runner.preparation
-        assert app.runner.about_to_restart == makes_way
+        assert app.runner.builder.preparation
+        assert app.runner.builder.just_begun == makes_way
     now += 0.2
-    assert not app.runner.about_to_restart
+    assert not app.runner.builder.just_begun
 
 
 def test_a_count_stays_whole(app):
@@ -98,7 +98,7 @@ def test_the_form_shows_only_options_that_apply(app):
 
 def test_every_method_has_a_form(app):
     app.open("normal-mh")
-    app.runner.held = True
+    app.runner.builder.held = True
     for name, method in METHODS.items():
         app.runner.set_sampler(name, {})
         assert [*app.window.setup.sampler.fields] == [option.name for option in method.options]

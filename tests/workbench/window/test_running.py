@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from samplers.formats import read_chains
 from samplers.running.run import Run
-from workbench.docks.chains import ACCEPTED, NUMBER, REMOVE, START
+from workbench.docks.chain_table import ACCEPTED, NUMBER, REMOVE, START
 
 
 def click_cell(app, number, column):

@@ -17,7 +17,7 @@ from samplers.language.data.variables import size_text
 from samplers.targets.source import Text as Values
 from samplers.targets.source import read
 from workbench.background import Background
-from workbench.docks.tables import calm
+from workbench.docks.tables import style_table
 from workbench.editors import boxes
 from workbench.editors.labels import Line
 
@@ -87,7 +87,7 @@ class ArrayViewer(QWidget):
         self.names.setFrameShape(self.table.Shape.NoFrame)
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.names.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 19))
-        calm(self.table, "The array as it was read")
+        style_table(self.table, "The array as it was read")
         self.table.setModel(self.cells)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.verticalHeader().show()

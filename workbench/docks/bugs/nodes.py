@@ -12,7 +12,7 @@ from samplers.running.run import Run
 from samplers.targets.bugs.building import DEVIANCE
 from samplers.targets.bugs.model import UNDEFINED
 from workbench.docks.bugs.remarks import Remarks
-from workbench.docks.tables import calm
+from workbench.docks.tables import style_table
 from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
@@ -53,7 +53,7 @@ class Nodes(QWidget):
         self.parts.setPlaceholderText("Also monitor parts of arrays, such as b[1:5], Y[26,]")
         self.parts.setAccessibleName("Parts of arrays to monitor")
         self.parts.setToolTip(tooltip("Elements or ranges, separated by commas. Press Enter."))
-        calm(self.table, "Nodes")
+        style_table(self.table, "Nodes")
         self.table.setWordWrap(True)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.setHorizontalHeaderLabels(["monitor", "update", "why"])

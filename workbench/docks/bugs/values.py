@@ -15,9 +15,9 @@ from samplers.targets.source import Text as Values
 from workbench.docks.bugs.arrays import ArrayViewer
 from workbench.docks.bugs.remarks import Remarks, home_of
 from workbench.editors import boxes
+from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
 from workbench.editors.listing import Listing
-from workbench.editors.numbers import Choice
 from workbench.state.bench import Bench
 
 Kind = Literal["data", "inits"]
@@ -116,7 +116,7 @@ class ValuesForm(QWidget):
 
     def _read_files(self, paths: Sequence[Path]) -> None:
         names = [path.name if path.name in self.texts else self._new_name(path.name) for path in paths]
-        self._bench.begin(
+        self._bench.tasks.begin(
             f"Reading {paths[0].name}",
             lambda progress: [Values(name, read_text(path)) for name, path in zip(names, paths, strict=True)],
             lambda read: self.put(*read) if self._runner.project.source.model else None,

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from samplers.errors import InputError
-
 Answer = TypeVar("Answer")
 
 
-class Errands:
+class JobQueue:
     """A job may hold no Qt object. What follows it may: `poll` calls that on the GUI thread."""
 
     def __init__(self, name: str) -> None:
@@ -21,17 +19,13 @@ class Errands:
     def busy(self) -> bool:
         return bool(self._waiting)
 
-    def submit(
-        self, job: Callable[[], Answer], then: Callable[[Answer | InputError], object] = lambda answer: None
-    ) -> None:
-        """`then` is given the job's answer, or the InputError that it raised."""
+    def submit(self, job: Callable[[], Answer], then: Callable[[Answer], object] = lambda answer: None) -> None:
         self._waiting.append((self._thread.submit(job), then))
 
     def poll(self) -> None:
         while self._waiting and self._waiting[0][0].done():
             future, then = self._waiting.popleft()
-            error = future.exception()
-            then(error if isinstance(error, InputError) else future.result())
+            then(future.result())
 
     def forget(self) -> None:
         """Let the jobs so far go unheard."""

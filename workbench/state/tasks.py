@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
 
 from samplers.cancelling import Cancelled
+from samplers.errors import InputError
 from samplers.formats.progress import Progress
+
+Answer = TypeVar("Answer")
 
 
 class Task:
@@ -40,3 +45,40 @@ class Task:
         self.done = done
         if self._cancelled:
             raise Cancelled
+
+
+class Tasks(QObject):
+    """There is one at a time, with its progress and a way to cancel it."""
+
+    changed = Signal()  # one has begun or ended
+    cancelled = Signal(str)  # each with what to tell the user
+    failed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.current: Task | None = None
+
+    def begin(
+        self, label: str, job: Callable[[Progress], Answer], then: Callable[[Answer], object], writes: bool = False
+    ) -> None:
+        if self.current:
+            self.failed.emit(f"{label} cannot begin yet. Wait for this to end, or cancel it: {self.current.label}.")
+        else:
+            self.current = Task(label, job, then, writes)
+            self.changed.emit()
+
+    def poll(self) -> None:
+        if (task := self.current) and task.ended:
+            self.current = None
+            self.changed.emit()
+            try:
+                task.finish()
+            except Cancelled:
+                self.cancelled.emit(f"{task.label} was cancelled. Nothing has changed.")
+            except InputError as error:
+                self.failed.emit(str(error))
+
+    def close(self) -> None:
+        if self.current:
+            self.current.close()
+        self.current = None

@@ -16,7 +16,7 @@ def _fetch(run: Run, chain: Chain, shown: tuple[str, ...], slow: bool) -> Follow
     return Followed(chain.number, shown, step, slow, chain.lineage) if step else None
 
 
-class Follower:
+class Steps:
     """Explaining a step may take milliseconds, so it is done off the GUI thread, and only if it will be seen."""
 
     def __init__(self) -> None:

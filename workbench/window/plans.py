@@ -1,4 +1,4 @@
-"""The docks, and where they lie until the user moves them."""
+"""Where the docks lie until the user moves them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,9 @@ from itertools import chain, pairwise
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow
 
-from workbench.editors import boxes
-from workbench.editors.labels import Line, Text, tooltip
+from workbench.window.dock import Dock
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 WIDE = 1400  # pixels
@@ -19,42 +18,6 @@ _SIDE = {"Set-up": 0.775, "Chains": 0.225}
 
 Use = Literal["target", "model", "files"]
 Split = tuple[str, str, Qt.Orientation]
-
-
-class Dock(QDockWidget):
-    """Its title is a plain line, and gives way to its tab when it has one."""
-
-    def __init__(self, title: str, content: QWidget, explanation: str = "") -> None:
-        super().__init__(title)
-        self.setObjectName(title)
-        self.setWidget(content)
-        self.heading, self.remark = QWidget(), Line("warning")
-        name = Text(title, "heading")
-        name.setWordWrap(False)
-        name.setToolTip(tooltip(explanation))
-        boxes.row(self.heading, name, self.remark, gap=10, margins=(8, 5, 8, 4)).setStretch(1, 1)
-        self._nothing = QWidget()
-        boxes.row(self._nothing)
-        self.setTitleBarWidget(self.heading)
-
-    @property
-    def in_sight(self) -> bool:
-        """Qt keeps a dock that is behind another's tab visible, but off the window."""
-        return self.isVisible() and (self.isFloating() or self.geometry().right() > 0)
-
-    def show_title(self, shown: bool) -> None:
-        wanted = self.heading if shown else self._nothing
-        if self.titleBarWidget() is not wanted:
-            self.setTitleBarWidget(wanted)
-            wanted.show()
-            self.updateGeometry()
-
-    def go_to(self) -> None:
-        self.show()
-        self.raise_()
-        self.activateWindow()
-        if content := self.widget():
-            content.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
 @dataclass(frozen=True)

@@ -7,23 +7,23 @@ from PySide6.QtWidgets import QWidget
 
 from samplers.project import Project
 from samplers.saving import Work
+from samplers.targets.bugs.documents import Parts, begins_with_values, has_model, sort_document
 from samplers.targets.source import Source
 from workbench.docks.bugs.nodes import Nodes
 from workbench.docks.bugs.remarks import home_of
 from workbench.docks.bugs.statements import NO_STATEMENTS, Statements
 from workbench.docks.bugs.values import MOST_EDITED, ChooseFiles, ValuesForm
-from workbench.editors.documents import Parts, begins_with_values, has_model, sort_document
 from workbench.state.bench import Bench
 
 
-class Desk:
+class ModelPages:
     """`go_to` brings the dock of that title to the front."""
 
     def __init__(self, bench: Bench, choose_files: ChooseFiles, go_to: Callable[[str], None]) -> None:
         self._bench, self._runner, self._go_to = bench, bench.runner, go_to
         self.model, self.nodes = Statements(bench), Nodes(bench)
         self.data, self.inits = ValuesForm(bench, "data", choose_files), ValuesForm(bench, "inits", choose_files)
-        self.pages: dict[str, QWidget] = {
+        self.by_title: dict[str, QWidget] = {
             "Model": self.model,
             "Data": self.data,
             "Inits": self.inits,
@@ -44,7 +44,7 @@ class Desk:
 
     def new(self, parts: Parts | None = None) -> None:
         """Begin a project, if the one that is open may go."""
-        self._runner.ask(partial(self._begin, parts))
+        self._bench.replacement_wanted.emit(partial(self._begin, parts))
 
     def take_document(self, pasted: str) -> bool:
         """Whether the text has a model. If so, it becomes a new project."""
@@ -99,7 +99,7 @@ class Desk:
 
     def _announce(self, parts: Parts) -> None:
         if parts.data or parts.inits:
-            found = [title for title in self.pages if getattr(parts, title.lower(), "")]
+            found = [title for title in self.by_title if getattr(parts, title.lower(), "")]
             self._news = f"What you pasted was sorted into these tabs: {', '.join(found)}."
 
     def _tell(self) -> None:

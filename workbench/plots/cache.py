@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 Kept = TypeVar("Kept")
 
 
-class Keeper(Generic[Kept]):
+class FigureCache(Generic[Kept]):
     def __init__(self) -> None:
         self._old: dict[Hashable, Kept] = {}
         self._used: dict[Hashable, Kept] = {}

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.editors.documents import sort_document
+from samplers.targets.bugs.documents import sort_document
 
 MODEL = "model {\n  # Data are normal\n  for (i in 1:N) {\n y[i] ~ dnorm(mu, 1) }\n  mu ~ dnorm(0, 1)\n}"
 DATA, INITS = "list(N = 2,\n y = c(1, 3))", "list(mu = 4)\nlist(mu = 5)"

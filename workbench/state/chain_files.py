@@ -1,20 +1,24 @@
-"""Keeping up with chain files while another program writes them."""
+"""Another sampler's chain files, and keeping up with them while it writes them."""
 
 import math
 import threading
 import time
+from dataclasses import dataclass
+from pathlib import Path
 
 from samplers.cancelling import Cancelled
 from samplers.draws import Draws
 from samplers.formats import Follower, Imported
+from samplers.saving import Files
 
 _PERIOD = 0.2  # seconds between looks at the files
 _QUIET = 10.0  # seconds without news after which the sampler is taken to have stopped, unless it is a slow one
+_LONGEST_GAP = 200.0  # seconds between rows that are put down to a slow sampler
 
 Watched = tuple[Follower, Imported]
 
 
-class Watching:
+class Watcher:
     """A feed. `first` is what `follower` has already answered. It must be closed."""
 
     planned = None
@@ -47,7 +51,7 @@ class Watching:
                 return
             if news and _rows(news) != _rows(self.imported):
                 now = time.monotonic()
-                self._grew, self._gap = now, min(now - self._grew, 200) if self._grew > -math.inf else 0
+                self._grew, self._gap = now, min(now - self._grew, _LONGEST_GAP) if self._grew > -math.inf else 0
             self.imported = news or self.imported
 
     def _go_on(self, done: float) -> None:
@@ -57,3 +61,27 @@ class Watching:
 
 def _rows(imported: Imported) -> int:
     return sum(map(len, imported.draws.chains))
+
+
+@dataclass(eq=False)
+class ChainFiles:
+    named: Files
+    watcher: Watcher | None  # None if the draws are those that were saved in a project
+    usual_burn_in: bool  # whether the burn-in is the format's own, and keeps up with the files
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """With any that were found beside those that were named."""
+        found = (path.absolute() for path in self.watcher.imported.sources) if self.watcher else ()
+        return tuple(dict.fromkeys((*self.named.paths, *found)))
+
+    def burn_in_after(self, burn_in: int) -> int:
+        """While the files grow, the usual one moves in jumps, since each change starts the statistics again."""
+        if not (self.watcher and self.usual_burn_in):
+            return burn_in
+        usual = self.watcher.imported.burn_in
+        return usual if self.watcher.finished or abs(usual - burn_in) > usual / 3 else burn_in
+
+    def close(self) -> None:
+        if self.watcher:
+            self.watcher.close()
