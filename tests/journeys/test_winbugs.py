@@ -262,10 +262,10 @@ def test_large_data_are_excerpted_at_their_mistake_and_can_be_removed(app):
 def test_a_slow_set_up_is_shown_cancelled_and_superseded(app, monkeypatch):
     pages, validated = open_mean(app), building._validated
 
-    def endless(source):
-        while "slow" in source.model:
-            source.target()
-        return validated(source)
+    def endless(order):
+        while "slow" in order.project.source.model:
+            order.project.source.target()
+        return validated(order)
 
     monkeypatch.setattr(building, "_validated", endless)
     app.key(Qt.Key.Key_End, CONTROL)
