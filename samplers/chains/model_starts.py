@@ -23,7 +23,7 @@ from samplers.targets.bugs.faults import start_fault
 from samplers.targets.bugs.model import Site
 from samplers.targets.bugs.roles import free
 from samplers.targets.density import Evaluator
-from samplers.targets.expressions import expand, expand_arrays
+from samplers.targets.expressions import expand
 from samplers.targets.laws import Law
 from samplers.targets.target import Start, Target
 
@@ -97,10 +97,6 @@ def _candidates(site: Site, graph: Graph, spread: Nodes, margin: Nodes) -> Nodes
     if law.limits and not law.truncation and not all(graph.is_constant(end).all() for end in law.limits):
         law = replace(law, limits=None)  # they may name a later node; mending sees to them
     u = graph.apply(jitter, np.broadcast_to(spread, site.x.shape))
-    if family.constraint == "sum" and not family.draw:
-        return expand_arrays(
-            graph, "u * moves - sum(u * moves) / sum(moves)", {"u": u, "moves": graph.constants(free(site))}
-        )
     if family is dirichlet.FAMILY:
         return law.formula("(x + (alpha > 0) / sum(alpha > 0)) / 2", x=law.draw())
     if family in (multivariate_normal.NORMAL, multivariate_normal.STUDENT):
@@ -119,6 +115,23 @@ def _candidates(site: Site, graph: Graph, spread: Nodes, margin: Nodes) -> Nodes
     a, b = (graph.add([law.log_density(x), expand(graph, _LOG_STRETCH, {"x": x, **limits})]) for x in (drawn, moderate))
     favoured = expand(graph, "a > b + margin", {"a": a, "b": b, "margin": margin})
     return arithmetic.choose(graph, favoured, drawn, moderate)
+
+
+def _restore_sums(site: Site, values: Floats, given: Nodes) -> None:
+    """Make each member add up to its family's `fixed_sum`, because updates keep whatever sum they find.
+
+    Elements that are not among the `given` make up the difference if they can. Proportions are scaled; effects shifted.
+    """
+    x, total, unknown = values[site.rows], site.law.family.fixed_sum or 0.0, free(site)
+    wrong = np.abs(x.sum(axis=1) - total) > 1e-7 * (1 + np.abs(x).sum(axis=1))
+    for row, nodes, movable in zip(x[wrong], site.rows[wrong], unknown[wrong], strict=True):
+        left_open = movable & ~np.isin(nodes, given)
+        moved = left_open if left_open.any() and (not total or row[~left_open].sum() < total) else movable
+        has, needs = row[moved].sum(), total - row[~moved].sum()
+        if not total:
+            values[nodes[moved]] += (needs - has) / moved.sum()
+        elif has > 0:
+            values[nodes[moved]] *= needs / has
 
 
 class ModelStarts:
@@ -182,6 +195,9 @@ class ModelStarts:
             if draw:
                 draw(values, generator)
             values[unknowns] = np.nan_to_num(values[unknowns], nan=1.0, posinf=1.0, neginf=1.0)
+            for site in self._model.constrained:
+                if site.law.family.fixed_sum is not None:
+                    _restore_sums(site, values, unknowns[~np.isnan(fixed)])
             if np.isfinite(self._score(values[unknowns])):
                 return 0, values
         count, sweep = self._count, self._mend

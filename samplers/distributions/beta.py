@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from samplers.distributions import gamma
-from samplers.distributions.family import POSITIVE, TINY, Family, Spelling
+from samplers.distributions.family import FAR_TAIL, POSITIVE, TINY, Family, Spelling, log_series
 from samplers.tape import special
 
 
@@ -21,7 +21,13 @@ def draw(generator: Generator, a: float, b: float) -> float:
 
 def log_tail(x: float, upper: bool, a: float, b: float) -> float:
     x = min(max(x, 0.0), 1.0)
-    return math.log(special.betainc(b, a, 1 - x) if upper else special.betainc(a, b, x))
+    if upper:
+        x, a, b = 1 - x, b, a
+    tail = special.betainc(a, b, x)
+    if not (tail < FAR_TAIL and x > 0):
+        return math.log(tail)
+    leading = a * math.log(x) + b * math.log1p(-x) + math.lgamma(a + b) - math.lgamma(a + 1) - math.lgamma(b)
+    return leading + log_series((a + b) * x, x, a + 1, 1.0)
 
 
 FAMILY = Family(

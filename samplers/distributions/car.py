@@ -50,6 +50,7 @@ FAMILY = Family(
     log_density,
     shaped_like="num",
     constraint="sum",
+    fixed_sum=0,
     pinned="num == 0",
     equal_sizes=False,
 )

@@ -31,6 +31,7 @@ FAMILY = Family(
     support=("0", "1"),
     shaped_like="alpha",
     constraint="sum",
+    fixed_sum=1,
     pinned="!may_be_positive(alpha)",
     requires={"within(sum(alpha), tiny, huge)": "some alpha must be positive"},
 )

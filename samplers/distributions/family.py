@@ -12,6 +12,7 @@ from samplers.tape.machine import Operation
 from samplers.tape.nodes import Nodes
 
 TINY = 2.2250738585072014e-308
+FAR_TAIL = 1e-290  # a smaller probability is about to underflow, and must be worked out on the log scale
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Family:
     log_survival: str = ""  # log P(X > x), if a formula is quicker
     shaped_like: str = ""  # the parameter whose shape x has, if x is an array
     constraint: Literal["", "sum", "symmetric"] = ""  # what ties the elements of x together
+    fixed_sum: float | None = None  # what the elements of x add up to, if its density takes that for granted
     pinned: str = ""  # a formula that is true for the elements of x that are always 0
     requires: Mapping[str, str] = field(default_factory=dict)  # log indicators of the parameters, and what they say
     equal_sizes: bool = True  # whether all its arrays are of one length
@@ -78,3 +80,19 @@ class Family:
 @helper
 def from_log_survival(log_survival: float, upper: bool) -> float:
     return log_survival if upper else math.log(-math.expm1(log_survival))
+
+
+@helper
+def log_series(above: float, above_step: float, below: float, below_step: float) -> float:
+    """log(1 + r[0] + r[0] r[1] + ...), with r[k] = (above + k above_step) / (below + k below_step).
+
+    A far tail of the gamma or the beta distribution is a leading term times such a sum.
+    """
+    total = term = 1.0
+    for k in range(1000):
+        ratio = (above + k * above_step) / (below + k * below_step)
+        if not abs(ratio) < 1 or abs(term) < 1e-16:
+            return math.log(total)
+        term *= ratio
+        total += term
+    return math.log(total + term * ratio / (1 - ratio))  # the rest is nearly geometric

@@ -4,7 +4,7 @@ import math
 
 from numpy.random import Generator
 
-from samplers.distributions.family import POSITIVE, TINY, Family, Spelling
+from samplers.distributions.family import FAR_TAIL, POSITIVE, TINY, Family, Spelling, log_series
 from samplers.tape import special
 
 
@@ -18,7 +18,13 @@ def log_tail(x: float, upper: bool, shape: float, rate: float) -> float:
     scaled = max(x, 0.0) * rate
     if upper and shape == 1:
         return -scaled
-    return math.log(special.gammaincc(shape, scaled) if upper else special.gammainc(shape, scaled))
+    tail = special.gammaincc(shape, scaled) if upper else special.gammainc(shape, scaled)
+    if not (tail < FAR_TAIL and 0 < scaled < math.inf):
+        return math.log(tail)
+    leading = shape * math.log(scaled) - scaled - math.lgamma(shape)
+    if upper:
+        return leading - math.log(scaled) + log_series(shape - 1, -1.0, scaled, 0.0)
+    return leading - math.log(shape) + log_series(scaled, 0.0, shape + 1, 1.0)
 
 
 FAMILY = Family(

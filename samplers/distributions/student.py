@@ -4,8 +4,8 @@ import math
 
 from numpy.random import Generator
 
-from samplers.distributions import gamma
-from samplers.distributions.family import POSITIVE, REAL, Family, Spelling
+from samplers.distributions import beta, gamma
+from samplers.distributions.family import FAR_TAIL, POSITIVE, REAL, Family, Spelling
 from samplers.tape import special
 
 
@@ -14,7 +14,9 @@ def draw(generator: Generator, mean: float, precision: float, df: float) -> floa
 
 
 def log_tail(x: float, upper: bool, mean: float, precision: float, df: float) -> float:
-    return math.log(special.stdtr(df, (mean - x if upper else x - mean) * math.sqrt(precision)))
+    t = (mean - x if upper else x - mean) * math.sqrt(precision)
+    tail = special.stdtr(df, t)
+    return beta.log_tail(df / (df + t * t), False, df / 2, 0.5) - math.log(2) if tail < FAR_TAIL else math.log(tail)
 
 
 FAMILY = Family(

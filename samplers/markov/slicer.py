@@ -31,7 +31,8 @@ def _height(at: float, x: Cell, density: Tape, whole: int, partner: Cell, sign: 
     x.value = np.floor(at) if whole else at
     if sign:
         partner.value = rest + sign * x.value
-    return run(density)
+    height = run(density)
+    return height if height < math.inf else -math.inf  # no later point could beat a pole, so the chain would stay there
 
 
 @Operation

@@ -5,10 +5,10 @@ import math
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from samplers import sample
-from samplers.distributions import FAMILIES
+from samplers.distributions import DISTRIBUTIONS, FAMILIES
 from samplers.tape.graph import ZERO, Graph
 from tests.answers import evaluate
 
@@ -31,3 +31,24 @@ def test_beta_with_small_parameters(a, b):
     for point in (0.001, 0.5):
         exact = stats.beta.cdf(point, a, b) if a > 1e-9 else b / (a + b)
         assert (x < point).mean() == pytest.approx(exact, abs=4.5 * math.sqrt(exact * (1 - exact) / x.size))
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "exact", "low", "high"),
+    [
+        ("dpois", [2000], stats.poisson(2000), 0, 10),
+        ("dpois", [3], stats.poisson(3), 400, 1000),
+        ("dbin", [0.5, 100_000], stats.binom(100_000, 0.5), 0, 43_000),
+        ("dbin", [0.1, 1000], stats.binom(1000, 0.1), 900, 1000),
+    ],
+)
+def test_masses_too_small_to_be_written_as_numbers(name, parameters, exact, low, high):
+    graph = Graph()
+    mass = graph.apply(DISTRIBUTIONS[name][0].operations.log_mass, *graph.constants([low, high, *parameters]))
+    assert graph.value(mass) == pytest.approx(special.logsumexp(exact.logpmf(np.arange(low, high + 1))), abs=1e-7)
+
+
+def test_a_t_with_many_degrees_of_freedom_has_a_normal_far_tail():
+    graph = Graph()
+    mass = graph.apply(DISTRIBUTIONS["dt"][0].operations.log_mass, *graph.constants([50, math.inf, 0, 1, 1e9]))
+    assert graph.value(mass) == pytest.approx(stats.norm.logsf(50), abs=0.01)

@@ -38,7 +38,7 @@ def enumerations(joint: Joint, blocks: Sequence[GaussianUpdate]) -> Iterator[Upd
     counts = np.intersect1d(joint.singles, target.unknowns[target.whole])
     categories = joined(site.x for site in joint.model.sampled if site.law.family is categorical.FAMILY)
     x = counts[(ranges.high[counts] - ranges.low[counts] < _MOST_VALUES) | np.isin(counts, categories)]
-    x = x[np.abs(ranges.low[x]) < 1e9]
+    x = x[(np.abs(ranges.low[x]) < 1e9) & (np.ceil(ranges.low[x]) <= ranges.high[x])]
     if not len(x):
         return
     low, sizes = np.ceil(ranges.low[x]).astype(int), (np.floor(ranges.high[x]) - np.ceil(ranges.low[x])).astype(int) + 1

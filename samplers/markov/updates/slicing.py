@@ -9,7 +9,7 @@ from samplers.markov.coordinates import Coordinates, effects
 from samplers.markov.slicer import Slices, paired_step, slice_step
 from samplers.markov.updates.update import Joint, Update
 from samplers.tape.blankets import Blankets
-from samplers.tape.flow import ancestors, code_for
+from samplers.tape.flow import Flow, ancestors, code_for
 from samplers.tape.fusing import fuse
 from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Site
@@ -91,6 +91,8 @@ def rescalings(joint: Joint, settled: Nodes) -> Iterator[Update]:
         Slices(graph, len(seeds)),
     )
     with coordinates.view() as root:
+        if (Flow(graph, coordinates.x).levels < 0).any():  # ordered means that limit each other have no coordinates
+            return
         fuse(graph, [root])
         u = coordinates.u[: len(seeds)]
         steps = slice_step(u, Blankets(graph, root).tapes(u), 0, slices.cuts)

@@ -6,7 +6,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from samplers.distributions import dirichlet
 from samplers.errors import InputError
 from samplers.language.data import Data
 from samplers.language.parsing import parse_model
@@ -42,7 +41,7 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
     parts = sort_sites(graph, [replace(site, censored=False) for site in sites] if simulate else sites)
     position, rename = _gather(graph, arrays.values(), parts[1])
     observed, sampled, forward = ([replace(site, law=site.law.mapped(rename.take)) for site in part] for part in parts)
-    for site in (site for site in (*sampled, *forward) if site.law.family is dirichlet.FAMILY):
+    for site in (site for site in (*sampled, *forward) if site.law.family.fixed_sum == 1):
         graph.simplexes |= {tuple(row[mask].tolist()) for row, mask in zip(site.rows, free(site), strict=True)}
 
     evidence = [*map(_density, observed), *(_censoring(site) for site in forward if site.censored)]

@@ -62,6 +62,7 @@ def test_statements_in_any_order_with_ragged_loops_and_recurrences():
 
 SIZED = """data { D <- dim(y); columns <- length(y) / D[1] }
 model { for (i in 1:D[1]) { for (j in 1:columns) { y[i, j] ~ dnorm(m, 1) } }; m ~ dnorm(0, 1) }"""
+ORDERED_RATES = "r[1] ~ dexp(1) I(, r[2]); r[2] ~ dexp(1); for (i in 1:2) { y[i] ~ dpois(r[i]) }"
 CENSORED = {"mu": (0.916353, 0.786431)}
 
 
@@ -84,11 +85,27 @@ CENSORED = {"mu": (0.916353, 0.786431)}
         ("n ~ dpois(8); y[1:2] ~ dmulti(c(1, 3), n)", {"y": [1, NA]}, {"n": (7, 6**0.5)}),
         ("d ~ dloglik(-m^2 / 8); m ~ dflat()", {}, {"m": (0, 2)}),
         (SIZED, {"y": [[1, 3], [NA, 8]]}, {"m": (3, 0.5)}),
+        ("p ~ dunif(0, 0.3); y ~ dbin(p, 10000)", {"y": 9000}, {"p": (0.3 - 3.4991e-5, 3.4987e-5)}),
+        ("r ~ dexp(1) T(30, ); y ~ dpois(100 * r)", {"y": 0}, {"r": (30 + 1 / 101, 1 / 101)}),
+        (ORDERED_RATES, {"y": [0, 0]}, {"r[1]": (0.25, 0.25), "r[2]": (0.75, 5**0.5 / 4)}),
+        ("p ~ ddirch(c(2, 1, 3))", {"p": [0.8, NA, NA]}, {"p[2]": (0.05, 0.2 * stats.beta.std(1, 3))}),
         ("y ~ dunif(0, top); top ~ dpar(9, 1)", {"y": 500}, {"top": (5000 / 9, stats.pareto.std(10) * 500)}),
     ],
 )
 def test_exact_posteriors(model, data, exact):
     assert_moments(sample(model=model, data=data, seed=1), **exact)
+
+
+def test_ordered_means_of_random_effects():
+    model = """m[1] ~ dnorm(0, 1) I(, m[2]); m[2] ~ dnorm(0, 1) I(m[1], ); s ~ dunif(0, 1)
+               for (i in 1:2) { b[i] ~ dnorm(m[i], 1 / s^2); y[i] ~ dnorm(b[i], 1e-8) }"""
+    larger = (math.pi**-0.5, (1 - 1 / math.pi) ** 0.5)  # of two standard normals, since the data say nothing
+    assert_moments(sample(model=model, data={"y": [0, 0]}, draws=20_000, seed=1), **{"m[2]": larger})
+
+
+def test_a_pole_does_not_hold_a_chain():
+    model = "x ~ dunif(0, 2); y ~ dgamma(ifelse(x < 1, 1, 0.5), 1)"
+    assert_moments(sample(model=model, data={"y": 0}, burn_in=200, seed=1), x=(0.5, 12**-0.5))
 
 
 def test_latent_states_get_valid_starts_and_missing_data_are_predicted():
@@ -157,6 +174,7 @@ def test_the_deviance_is_that_of_the_data():
         ("x ~ dnorm(sum(1:1e12), 1)", {}, 1, ["limit"]),
         ("x[1:2] ~ dmnorm(v[1:2], M[, 1:2])", DATA, 1, ["positive definite"]),
         ("x ~ dhyper(5, 6, 8, 1)", {}, 1, ["dialects", "dhyper.jags"]),
+        ("k ~ dpois(3) T(1.2, 1.8)\ny ~ dnorm(k, 1)", {"y": 1}, 1, ["No valid start", "between 1.2 and 1.8"]),
         ("t ~ dunif(0, 1)\ny ~ dunif(0, t)", {"y": 4}, None, ["No valid start"]),
     ],
 )

@@ -38,3 +38,18 @@ def test_a_large_covariate_strands_no_chain_and_leaves_the_rest_spread():
     draws = sample(model=model, data={"x": x, "y": generator.poisson(np.exp(x / 5e3 - 3))}, draws=500, seed=1)
     assert draws["b"].mean(axis=1) == pytest.approx([2e-4] * 4, rel=0.4)
     assert np.ptp([chain.sampling.start["a"] for chain in draws.chains]) > 0.3
+
+
+@pytest.mark.parametrize(
+    ("law", "given", "start"),
+    [
+        ("ddirch(c(1, 1, 1))", [0.2, 0.2, 0.1], [0.4, 0.4, 0.2]),
+        ("ddirch(c(1, 1, 1))", [0.7, 0.2, np.nan], [0.7, 0.2, 0.1]),
+        ("car.normal(c(2, 1, 3, 2), rep(1, 4), c(1, 2, 1), 4)", [1, 2, 6], [-2, -1, 3]),
+        ("car.normal(c(2, 1, 3, 2), rep(1, 4), c(1, 2, 1), 4)", [1, 2, np.nan], [1, 2, -3]),
+    ],
+)
+def test_inits_are_brought_to_the_sum_that_their_distribution_has(law, given, start):
+    draws = sample(model=f"x[1:3] ~ {law}; y ~ dt(x[1], 1, 3)", data={"y": 0}, inits=[{"x": given}], draws=5, seed=1)
+    assert [*draws.chains[0].sampling.start.values()] == pytest.approx(start)
+    assert draws["x[1]"] + draws["x[2]"] + draws["x[3]"] == pytest.approx(sum(start))
