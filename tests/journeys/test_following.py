@@ -40,6 +40,7 @@ def test_growing_stan_files_are_followed_to_a_verdict_and_saved(app):
     app.settle()
     assert (lengths(app), app.bench.view.selected) == ([70] * 4, ("mu", "theta[1]"))
     assert (len(app.bench.scene.kept.chains[0]), app.bench.statistics.verdict.status) == (20, "too-early")
+    assert window.toolbar.burn_in.value() == 50
     assert "output_1.csv and 3 more" in window.windowTitle()
     controls = window.setup, window.chains.add, window.toolbar.pace, window.commands["play"], window.commands["restart"]
     assert not any(control.isVisible() for control in controls)

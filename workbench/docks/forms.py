@@ -1,10 +1,15 @@
 """What the forms are laid out with, so that they line up."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
 from workbench.editors import boxes
 from workbench.editors.labels import tooltip
+
+ChooseFiles = Callable[[str, Sequence[str], Callable[[Sequence[Path]], object]], None]  # title, kinds, what to do
 
 
 class Form(QFormLayout):

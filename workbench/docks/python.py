@@ -1,13 +1,14 @@
 """Choosing a Python log density. The file is read to list its functions, and is run only by the button."""
 
 import ast
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from samplers.running.monitors import split_monitors
 from samplers.targets.source import Source
-from workbench.docks.forms import Form
+from workbench.docks.forms import ChooseFiles, Form
 from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
 from workbench.state.runner import Runner
@@ -24,7 +25,7 @@ def functions_in(path: Path) -> list[str]:
 
 
 class PythonForm(QWidget):
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, choose_files: ChooseFiles) -> None:
         super().__init__()
         self._runner, self._path = runner, ""
         self.file = QPushButton("Choose…")
@@ -45,7 +46,7 @@ class PythonForm(QWidget):
         form.add("", self.load)
         form.addRow(self.problem)
         self.setFocusProxy(self.file)
-        self.file.clicked.connect(self._choose)
+        self.file.clicked.connect(lambda: choose_files("Choose a Python file", ["Python (*.py)"], self._chosen))
         self.load.clicked.connect(self._load)
         self.variables.returnPressed.connect(self.load.click)
 
@@ -56,11 +57,9 @@ class PythonForm(QWidget):
             self.function.setCurrentText(function)
             self.variables.setText(", ".join(source.variables))
 
-    def _choose(self) -> None:
-        path, _ = QFileDialog.getOpenFileName(self, "Choose a Python file", self._path, "Python (*.py);;All files (*)")
-        if path:
-            self._show_file(path)
-            self.variables.setFocus()
+    def _chosen(self, paths: Sequence[Path]) -> None:
+        self._show_file(str(paths[0]))
+        self.variables.setFocus()
 
     def _show_file(self, path: str) -> None:
         self._path = path

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from workbench.docks.bugs.pages import ModelPages
 from workbench.docks.extent import ExtentForm
-from workbench.docks.forms import Section
+from workbench.docks.forms import ChooseFiles, Section
 from workbench.docks.lesson import LessonForm
 from workbench.docks.sampler import SamplerForm
 from workbench.docks.target import TargetForm
@@ -14,13 +14,13 @@ from workbench.state.bench import Bench
 
 
 class Setup(QScrollArea):
-    def __init__(self, bench: Bench, model_pages: ModelPages) -> None:
+    def __init__(self, bench: Bench, model_pages: ModelPages, choose_files: ChooseFiles) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(260)
-        self.lesson, self.target = LessonForm(bench), TargetForm(bench, model_pages)
+        self.lesson, self.target = LessonForm(bench), TargetForm(bench, model_pages, choose_files)
         self.sampler, self.extent = SamplerForm(bench), ExtentForm(bench)
         forms = {"Example": self.lesson, "Target": self.target, "Sampler": self.sampler, "Draws and seed": self.extent}
         self.sections = {title: Section(title, form) for title, form in forms.items()}

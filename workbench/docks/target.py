@@ -3,26 +3,28 @@
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from samplers.methods import AUTO
 from samplers.targets.source import Source
 from samplers.targets.target import Constant, Target
 from workbench.docks.bugs.pages import ModelPages
-from workbench.docks.forms import Form
+from workbench.docks.forms import ChooseFiles, Form
 from workbench.docks.python import PythonForm
 from workbench.editors.code import CodeEditor
 from workbench.editors.fields import Choice
-from workbench.editors.labels import Text, tooltip
+from workbench.editors.labels import Text
 from workbench.editors.sliders import NumberSlider, Range
 from workbench.state.bench import Bench
 
-_KINDS = {  # by the field of `Source` that leads
-    "density": "Density",
-    "log_density": "Log density",
-    "conditionals": "Full conditionals only",
-    "model": "BUGS model",
-    "python": "Python function",
+_KINDS = {  # by the fields of `Source` that are filled in
+    ("density",): "Density",
+    ("density", "conditionals"): "Density and full conditionals",
+    ("log_density",): "Log density",
+    ("log_density", "conditionals"): "Log density and full conditionals",
+    ("conditionals",): "Full conditionals only",
+    ("model",): "BUGS model",
+    ("python",): "Python function",
 }
 _EXAMPLES = {"density": "exp(-x^2 / 2)", "log_density": "-x^2 / 2"}
 _MOST_SLIDERS = 12
@@ -36,32 +38,27 @@ def _has_counts(target: Target) -> bool:
 
 
 class TargetForm(QWidget):
-    def __init__(self, bench: Bench, model_pages: ModelPages) -> None:
+    def __init__(self, bench: Bench, model_pages: ModelPages, choose_files: ChooseFiles) -> None:
         super().__init__()
         self._bench, self._runner = bench, bench.runner
         self.kind = Choice("Kind of target", "How the target is given. A density need not be normalised.")
-        for field, title in _KINDS.items():
-            self.kind.addItem(title, field)
+        self.kind.addItems([*_KINDS.values()])
         tip = "A formula. Its free names are the variables. A line such as rho <- 0.9 before it makes a slider."
         self.formula = CodeEditor("Density", "exp(-x^2 / 2)", tip)
-        self.with_conditionals = QCheckBox("Full conditionals, for Gibbs")
-        self.with_conditionals.setToolTip(
-            tooltip("Gibbs draws from these and not from the density, so keep the two in step. Untick to do without.")
-        )
+        self._caption = Text("Gibbs draws from these, not from the density:", "muted")
         tip = "One statement for each variable. They are drawn in this order, over and over."
         self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
-        self.python, self.problem = PythonForm(bench.runner), Text(tone="problem")
+        self.python, self.problem = PythonForm(bench.runner, choose_files), Text(tone="problem")
         self._model_pages, self._model = model_pages, Source()  # the model that another kind of target has replaced
         self.formula.box.divert = model_pages.take_document
         self.sliders: dict[str, NumberSlider] = {}
         self._constants = QWidget()
         self._slider_form, form = Form(self._constants), Form(self)
-        for widget in (self.kind, self.formula, self.with_conditionals, self.conditionals, self.python):
+        for widget in (self.kind, self.formula, self._caption, self.conditionals, self.python):
             form.addRow(widget)
         form.addRow(self.problem)
         form.addRow(self._constants)
         self.kind.activated.connect(self._kind_chosen)
-        self.with_conditionals.clicked.connect(self._kind_chosen)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
         self._patience.timeout.connect(self._typed)
         self.formula.typed.connect(lambda: self._key_pressed(self.formula))
@@ -71,19 +68,22 @@ class TargetForm(QWidget):
         self._runner.changed.connect(self._show)
         bench.theme_changed.connect(self._recolour)
 
+    @property
+    def _fields(self) -> tuple[str, ...]:
+        return [*_KINDS][self.kind.currentIndex()]
+
     def _arrange(self) -> None:
-        kind = self.kind.currentData()
-        has_formula = kind in _EXAMPLES
-        self.formula.setVisible(has_formula)
+        kind = self._fields[0]
+        self.formula.setVisible(kind in _EXAMPLES)
         self.formula.box.setPlaceholderText(_EXAMPLES.get(kind, ""))
-        self.with_conditionals.setVisible(has_formula)
-        self.conditionals.setVisible(kind == "conditionals" or (has_formula and self.with_conditionals.isChecked()))
+        self._caption.setVisible(len(self._fields) > 1)
+        self.conditionals.setVisible("conditionals" in self._fields)
         self.python.setVisible(kind == "python")
         leaders = {"conditionals": self.conditionals, "model": self.kind, "python": self.python}
         self.setFocusProxy(leaders.get(kind, self.formula))
 
     def _kind_chosen(self) -> None:
-        source, kind = self._runner.project.source, self.kind.currentData()
+        source, kind = self._runner.project.source, self._fields[0]
         if kind == "model" and not (source.model or self._model.model):
             self._loaded()  # the list stays as it was if the user thinks better of it
             self._model_pages.new()
@@ -109,15 +109,15 @@ class TargetForm(QWidget):
 
     def _typed(self) -> None:
         self._patience.stop()
-        texts: dict[str, Any] = {} if self.formula.isHidden() else {self.kind.currentData(): self.formula.text}
+        texts: dict[str, Any] = {} if self.formula.isHidden() else {self._fields[0]: self.formula.text}
         texts |= {} if self.conditionals.isHidden() else {"conditionals": self.conditionals.text}
         self._runner.type_source(Source(**texts))
 
     def _loaded(self) -> None:
         self._patience.stop()
         source = self._runner.project.source
-        self.kind.setCurrentIndex(self.kind.findData(next((k for k in _KINDS if getattr(source, k)), "density")))
-        self.with_conditionals.setChecked(bool(source.conditionals))
+        filled = [kind for kind in _KINDS if all(getattr(source, field) for field in kind)]
+        self.kind.setCurrentText(_KINDS[max(filled, key=len, default=("density",))])
         self.formula.show_text(source.density or source.log_density)
         self.conditionals.show_text(source.conditionals)
         self._model = Source()

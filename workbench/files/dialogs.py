@@ -8,29 +8,22 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Choices = Mapping[str, Callable[[], object]]  # by the text of a button
-
-_OPENABLE = (
-    "All files (*)",
-    "Projects (*.mcmcw *.toml)",
-    "Chain files (*.csv *.tsv *.txt *.log *.p *.nc *.out *.ind)",
-    "Models, data and inits (*.bug *.bugs *.jags *.txt *.R *.json *.csv)",
-)
+ALL_FILES = "All files (*)"
 
 
 class Dialogs:
     def __init__(self, parent: QWidget, settings: QSettings) -> None:
         self._parent, self._settings = parent, settings
 
-    def choose_files(self, then: Callable[[Sequence[Path]], object], title: str = "") -> None:
-        """With a `title`, they are a model's values."""
-        kinds = _OPENABLE[:1] if title else _OPENABLE
-        dialog = self._file_dialog(title or "Open a project, chain files, or a model with its data", kinds)
+    def choose_files(self, title: str, kinds: Sequence[str], then: Callable[[Sequence[Path]], object]) -> None:
+        """Each kind is like `PDF (*.pdf)`. All files come after them, unless they have a place among them."""
+        dialog = self._file_dialog(title, [*dict.fromkeys((*kinds, ALL_FILES))])
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
         dialog.open()
 
     def choose_name(self, title: str, name: str, kinds: Sequence[str], then: Callable[[Path, str], object]) -> None:
-        """Each kind is like `PDF (*.pdf)`. `then` gets a path with one of their suffixes, and the chosen kind."""
+        """`then` gets a path with the suffix of one of the kinds, and the chosen kind."""
         dialog = self._file_dialog(title, kinds)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(_suffix(kinds[0]))

@@ -10,11 +10,17 @@ from samplers.formats.projects import PLAIN_SUFFIX, SUFFIX
 from samplers.project import Project
 from samplers.saving import save
 from workbench.files import opening
-from workbench.files.dialogs import Dialogs
+from workbench.files.dialogs import ALL_FILES, Dialogs
 from workbench.files.opening import Opened
 from workbench.state.bench import Bench
 from workbench.state.saving import as_typed
 
+_OPENABLE = (
+    ALL_FILES,
+    "Projects (*.mcmcw *.toml)",
+    "Chain files (*.csv *.tsv *.txt *.log *.p *.nc *.out *.ind)",
+    "Models, data and inits (*.bug *.bugs *.jags *.txt *.R *.json *.csv)",
+)
 _WITH_DRAWS = f"Project with its draws (*{SUFFIX})"
 _KINDS = (_WITH_DRAWS, f"Project without draws (*{SUFFIX})", f"Project as plain text, without draws (*{PLAIN_SUFFIX})")
 _CONSTANT = re.compile(r"<-\s*[-+]?[\d.]+(?:e[-+]?\d+)?")
@@ -57,7 +63,7 @@ class Document:
         return self.edited or self.costly or (self.path is not None and self.changed)
 
     def choose_files(self) -> None:
-        self._dialogs.choose_files(self.open)
+        self._dialogs.choose_files("Open a project, chain files, or a model with its data", _OPENABLE, self.open)
 
     def open(self, paths: Sequence[Path]) -> None:
         """What is open stays until the files have been read."""

@@ -121,7 +121,7 @@ class Traces(Plotter):
         width = layout.areas(request.size, 1)[0].width
         draws = view.width / (min(chain.step for chain in request.chains) * request.scene.thin)
         detail = _detail(draws, width, len(request.chains) * len(names))
-        charts = tuple(self._row(request, name, view, detail) for name in names)
+        charts, cropped = zip(*(self._row(request, name, view, detail) for name in names), strict=True)
         legend = [Key("line", f"mean of every {detail.size:,} draws"), Key("band", "their range")] * (detail.size > 1)
         if len(divergent := self._divergences(request, view, width)):
             floor = (request.zooms.get(charts[0].key, Zoom()).y or charts[0].y.span).at(0.06)
@@ -129,11 +129,13 @@ class Traces(Plotter):
             legend.insert(0, Key("cross", "divergence", request.theme.error))
         legend[:0] = [Key("none", "unweighted")] * request.scene.draws.weighted
         self._blocks.sweep()
-        return Figure(charts, linked=True, legend=tuple(legend))
+        return Figure(charts, linked=True, legend=tuple(legend), crops_burn_in=any(cropped))
 
-    def _row(self, request: Request, name: str, view: Span, detail: _Detail) -> Chart:
+    def _row(self, request: Request, name: str, view: Span, detail: _Detail) -> tuple[Chart, bool]:
+        """And whether much of the burn-in's range is out of view."""
         series = [_Series(request, chain, name, self._blocks, view) for chain in request.chains]
-        needed = union(one.extent(one.fitted) for one in series) or union(one.extent(0) for one in series)
+        whole = union(one.extent(0) for one in series)
+        needed = union(one.extent(one.fitted) for one in series) or whole
         y = Scale(name, self.fit(name, needed or extent(request.starts(name))))
         marks = request.shades(name)
         if detail.size == 1:
@@ -145,7 +147,8 @@ class Traces(Plotter):
             ranges, means = zip(*(one.summarised(detail.size, fill) for one in series), strict=True)
             marks += [mark for some in ranges + means for mark in some]
         barren = needed is None and any(one.start < one.stop for one in series)
-        return Chart(request.iterations(), y, marks, message="No finite values" * barren)
+        cropped = whole is not None and not y.span.padded(0.25).covers(whole)
+        return Chart(request.iterations(), y, marks, message="No finite values" * barren), cropped
 
     def _divergences(self, request: Request, view: Span, width: int) -> Floats:
         """Their iterations, with at most one to a pixel."""
@@ -171,6 +174,15 @@ class TracePanel(Panel):
     has_handles = True
     period, rest = 0.0, 3.0
     burn_in_dragged = Signal(int)
+    fit_toggled = Signal()
+
+    def offer(self) -> str:
+        if self.scene and self.scene.fit_burn_in:
+            return "Zoom in to the kept draws"
+        return "Zoom out to the burn-in" * self.figure.crops_burn_in
+
+    def take_offer(self) -> None:
+        self.fit_toggled.emit()
 
     def _edge(self) -> tuple[int, bool]:
         """The last iteration that is left out, and whether it is the warm-up that reaches so far."""

@@ -164,4 +164,5 @@ class Figure:
     linked: bool = False  # the charts are rows over one x axis
     legend: tuple[Key, ...] = ()  # the most needed first: those that don't fit are left out
     message: str = ""  # in place of charts
+    crops_burn_in: bool = False  # the axes fit the kept draws, and some of the burn-in lies beyond them
     pending: bool = False  # asking again will give a better one

@@ -58,11 +58,11 @@ class Panel(QWidget):
         self.canvas = Canvas(self, self.paint_handles)
         self.canvas.viewport().installEventFilter(self)
         self.canvas.zoomed.connect(self._zoom_changed)
-        self.reset_button = QToolButton(self, autoRaise=True)
-        self.reset_button.setText("Reset zoom")
-        self.reset_button.hide()
-        self.reset_button.setFont(self.canvas.small)
-        self.reset_button.clicked.connect(self.reset_view)
+        self.zoom_button = QToolButton(self, autoRaise=True)
+        self.zoom_button.setObjectName("link")
+        self.zoom_button.hide()
+        self.zoom_button.setFont(self.canvas.small)
+        self.zoom_button.clicked.connect(lambda: self.reset_view() if self._zoomed else self.take_offer())
         self.setAccessibleName(self.title)
         self.setMinimumSize(170, 120)
 
@@ -86,7 +86,7 @@ class Panel(QWidget):
             self.canvas.show_figure(made.figure)
             self._pending = made.pending
             self._due += self.rest * made.seconds
-            self._show_reset_button()
+            self._show_zoom_button()
         settings, _ = state = self._wanted = self._state(scene)
         if begun := any(map(len, scene.draws.chains)):
             self._held_until = now + _GRACE
@@ -156,13 +156,19 @@ class Panel(QWidget):
     def double_click(self) -> None:
         self.reset_view()
 
+    def offer(self) -> str:
+        """The text of a button that stands where Reset zoom would, if the panel has another view to offer."""
+        return ""
+
+    def take_offer(self) -> None:
+        """The user has pressed that button."""
+
     def sizeHint(self) -> QSize:
         return QSize(400, 260)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.canvas.resize(self.size())
-        width = self.reset_button.sizeHint().width()
-        self.reset_button.setGeometry(self.width() - width - 4, 1, width, layout.HEADER - 2)
+        self._place_zoom_button()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
@@ -209,13 +215,22 @@ class Panel(QWidget):
 
     def _zoom_changed(self) -> None:
         self._asked = None, None
-        self._show_reset_button()
+        self._show_zoom_button()
         self.canvas.viewport().update()
 
-    def _show_reset_button(self) -> None:
-        zoomed = any(axis.zoomed for plot in self.canvas.plots for axis in plot.axes)
-        self.reset_button.setVisible(zoomed)
-        self.canvas.reserved = self.reset_button.width() if zoomed else 0
+    @property
+    def _zoomed(self) -> bool:
+        return any(axis.zoomed for plot in self.canvas.plots for axis in plot.axes)
+
+    def _show_zoom_button(self) -> None:
+        if (text := "Reset zoom" if self._zoomed else self.offer()) != self.zoom_button.text():
+            self.zoom_button.setText(text)
+            self.zoom_button.setVisible(bool(text))
+            self._place_zoom_button()
+
+    def _place_zoom_button(self) -> None:
+        self.canvas.reserved = width = self.zoom_button.sizeHint().width() if self.zoom_button.text() else 0
+        self.zoom_button.setGeometry(self.width() - width - 4, 1, width, layout.HEADER - 2)
 
     def _state(self, scene: Scene) -> tuple[object, object]:
         chains = scene.draws.chains

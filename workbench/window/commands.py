@@ -122,9 +122,9 @@ MENUS: dict[str, tuple[Command | None, ...]] = {  # None is a separator
                 lambda w: w.bench.edits.set_chain_count(0), lambda w: w.bench.draws.chains),
     ),
     "&View": (
-        Command("fit-burn-in", "Fit the axes to the &burn-in too", "Ctrl+B", "Make room on the axes for the burn-in",
+        Command("fit-burn-in", "Zoom out to the &burn-in", "Ctrl+B", "",
                 lambda w: w.bench.look(fit_burn_in=not w.bench.view.fit_burn_in),
-                checked=lambda w: w.bench.view.fit_burn_in, icon="show"),
+                checked=lambda w: w.bench.view.fit_burn_in),
         Command("steps", "Draw the sampler's s&teps", "", "With Step or at a slow pace, and for independent draws",
                 lambda w: w.bench.look(steps=not w.bench.view.steps), checked=lambda w: w.bench.view.steps),
         Command("reset-zoom", "Reset &zoom", "Ctrl+0", "", lambda w: w.reset_zoom()),

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from samplers.project import example
 from workbench.docks.chain_table import REMOVE
-from workbench.files.dialogs import Dialogs
 from workbench.files.document import Document
 from workbench.files.exports import Exports
 from workbench.files.form import FilesForm
@@ -29,10 +28,9 @@ class Filing:
     def __init__(self, window: "Window", settings: QSettings, recovery: Path) -> None:
         self._window, bench, runner = window, window.bench, window.runner
         self._imported = False
-        self.dialogs = Dialogs(window, settings)
         self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
-        self.document: Document = Document(bench, self.dialogs, self.recent.remember)
-        self.exports: Exports = Exports(bench, self.dialogs)
+        self.document: Document = Document(bench, window.dialogs, self.recent.remember)
+        self.exports: Exports = Exports(bench, window.dialogs)
         self.recovery = Recovery(window, bench, self.document, recovery)
         self.cost = Notice(window, "cost", {"&Keep the draws": runner.back_out, "&Discard them": runner.go_ahead})
         leave = partial(self.document.unless_lost, lambda: runner.load(example(OPENING_EXAMPLE)))
@@ -40,7 +38,7 @@ class Filing:
         window.side.addWidget(self.form)
         self._make_menus(window.menus["&File"])
         self.take_drops()
-        bench.tasks.failed.connect(self.dialogs.tell)
+        bench.tasks.failed.connect(window.dialogs.tell)
         bench.counted.connect(self._show)
         runner.changed.connect(self._show)
 

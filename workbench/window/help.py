@@ -5,8 +5,9 @@ from html import escape
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
+from workbench import __version__
 from workbench.editors import boxes
-from workbench.window.commands import MENUS
+from workbench.window.commands import MENUS, NAME
 
 _GESTURES = {
     "Plots": {
@@ -42,7 +43,7 @@ def _page() -> str:
 class Help(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Keys and mouse")
+        self.setWindowTitle(f"Keys and mouse – {NAME} {__version__}")
         self.browser = QTextBrowser()
         self.browser.document().setDocumentMargin(12)
         self.browser.setHtml(_page())

@@ -51,7 +51,7 @@ class Layouts(QObject):
             for bar in hidden:  # a notice is no part of the layout
                 bar.setHidden(hidden[bar])
         for title in MODEL_DOCKS:
-            docks[title].toggleViewAction().setVisible(self._use == "model")
+            docks[title].toggleViewAction().setVisible(self._use in ("model", "lesson"))
         for title in "Step", "Compare":
             docks[title].toggleViewAction().setVisible(self._use != "files")
         docks["Verdict"].raise_()
@@ -62,16 +62,21 @@ class Layouts(QObject):
                 focus.setFocus()
 
     def suit(self) -> None:
-        """Turn to the layout for what is open. A model opens on its text or, first, on its lesson."""
+        """Turn to the layout for what is open. A project opens on its model, and on the plot its lesson is about."""
         project = self._bench.runner.project
-        use: Use = "files" if self._bench.files else "model" if project.source.model else "target"
+        on_model: Use = "lesson" if project.lesson.watch else "model"
+        use: Use = "files" if self._bench.files else on_model if project.source.model else "target"
         if (use, self._window.width() >= WIDE) != (self._use, self._wide):
             self.remember()
             self._use = use
             self.recall()
-        if use == "model" and self._just_loaded:
-            for title in ("Model", "Scatter", "Set-up") if project.lesson.watch else ("Model", "Trace"):
-                self._docks[title].raise_()
+        if self._just_loaded and project.source.model:
+            self._docks["Model"].raise_()
+            self._docks["Trace"].raise_()
+        if self._just_loaded and project.lesson.watch:
+            self._docks["Density"].raise_()
+            if "autocorrelation" in project.lesson.watch:
+                self._docks["Autocorrelation"].raise_()
         self._just_loaded = False
 
     @property

@@ -41,6 +41,7 @@ def style_sheet(theme: Theme) -> str:
     QToolButton#section, QToolButton#subsection {{ border: 1px solid transparent; padding: 2px 0; margin-left: -6px; }}
     QToolButton#section {{ font-weight: bold; }}
     QToolButton#subsection {{ color: {theme.accent}; padding: 0; }}
+    QToolButton#link {{ color: {theme.accent}; }}
     QToolButton#section:focus, QToolButton#subsection:focus {{ background: {hovered}; border-radius: 3px; }}
 
     QMainWindow > QTabBar {{ qproperty-drawBase: 0; }}

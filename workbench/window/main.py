@@ -15,6 +15,7 @@ from workbench.docks.setup import Setup
 from workbench.docks.step import StepDock
 from workbench.docks.summary import SummaryDock
 from workbench.docks.verdict import VerdictDock
+from workbench.files.dialogs import Dialogs
 from workbench.icons import icon
 from workbench.panels import TABS
 from workbench.panels.autocorrelation import AutocorrelationPanel
@@ -26,11 +27,11 @@ from workbench.window.commands import COMMANDS, MENUS, Command
 from workbench.window.dock import Dock
 from workbench.window.filing import Filing, dropped_paths
 from workbench.window.help import Help
+from workbench.window.keyboard import ShortcutsFirst, move_focus
 from workbench.window.layouts import Layouts
 from workbench.window.looks import SYSTEM, style_sheet, theme_called
 from workbench.window.plans import MODEL_DOCKS
 from workbench.window.status import StatusBar
-from workbench.window.tabbing import move_focus
 from workbench.window.toolbar import Toolbar
 
 _FRAME = 16  # milliseconds
@@ -41,6 +42,7 @@ class Window(QMainWindow):
 
     bench: Bench
     runner: Runner
+    dialogs: Dialogs
     filing: Filing
     toolbar: Toolbar
     summary: SummaryDock
@@ -54,10 +56,12 @@ class Window(QMainWindow):
         self.bench, self.runner, self._settings = bench, bench.runner, settings
         self.theme_name = str(settings.value("theme", SYSTEM))
         self.commands = {key: self._action(command) for key, command in COMMANDS.items()}
+        ShortcutsFirst(self, self.commands.values())
         self._dress()
         self.toolbar, self.status = Toolbar(bench, self.commands), StatusBar(bench)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
+        self.dialogs = Dialogs(self, settings)
         self._make_docks()
         self.layouts = Layouts(self, self.docks, bench, settings)
         self.layouts.arranged.connect(self.setup.unfold)
@@ -68,6 +72,7 @@ class Window(QMainWindow):
         self.scatter.start_requested.connect(bench.edits.start_chain)
         self.scatter.start_moved.connect(bench.edits.move_start)
         self.trace.burn_in_dragged.connect(lambda edge: bench.set_burn_in(max(edge, bench.warm_up)))
+        self.trace.fit_toggled.connect(self.commands["fit-burn-in"].trigger)
         bench.framed.connect(self._show_plots)
         bench.counted.connect(self._show_state)
         self.runner.changed.connect(self._show_state)
@@ -178,10 +183,8 @@ class Window(QMainWindow):
 
     def _make_docks(self) -> None:
         bench = self.bench
-        self.model_pages = ModelPages(
-            bench, lambda then, title: self.filing.dialogs.choose_files(then, title), self.go_to_dock
-        )
-        self.setup, self.chains = Setup(bench, self.model_pages), Chains(bench)
+        self.model_pages = ModelPages(bench, self.dialogs.choose_files, self.go_to_dock)
+        self.setup, self.chains = Setup(bench, self.model_pages, self.dialogs.choose_files), Chains(bench)
         self.side = QStackedWidget()
         self.side.addWidget(self.setup)
         self.scatter, self.trace = ScatterPanel(), TracePanel()

@@ -16,7 +16,7 @@ MODEL_DOCKS = "Model", "Data", "Inits", "Nodes"
 _JUDGED = "Verdict", "Step", "Compare"
 _SIDE = {"Set-up": 0.775, "Chains": 0.225}
 
-Use = Literal["target", "model", "files"]
+Use = Literal["target", "model", "lesson", "files"]  # a lesson is one on a model
 Split = tuple[str, str, Qt.Orientation]
 
 
@@ -33,7 +33,7 @@ class Plan:
 
 def plan_for(width: int, use: Use, tabs: Sequence[str]) -> Plan:
     """A narrow window gives the table more width, and puts more plots behind tabs."""
-    return {"target": _for_target, "model": _for_model, "files": _for_files}[use](width, tabs)
+    return {"target": _for_target, "model": _for_model, "lesson": _for_lesson, "files": _for_files}[use](width, tabs)
 
 
 def _for_target(width: int, tabs: Sequence[str]) -> Plan:
@@ -60,6 +60,19 @@ def _for_model(width: int, tabs: Sequence[str]) -> Plan:
     splits = [("Model", "Trace", _ACROSS), ("Trace", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN)]
     stacks = [(*MODEL_DOCKS, "Set-up", "Chains"), ("Trace", "Scatter", *more), _JUDGED]
     return Plan(int(0.45 * width), splits, stacks, {"Trace": 1}, {"Trace": 0.45, "Verdict": 0.25, "Summary": 0.3})
+
+
+def _for_lesson(width: int, tabs: Sequence[str]) -> Plan:
+    """Its model is short, and is read together with what the lesson says."""
+    plan = _for_target(width, tabs)
+    if width >= WIDE:
+        splits = [("Set-up", "Model", _ACROSS), ("Set-up", "Chains", _DOWN)]
+        splits += [*_two_columns("Model", "Autocorrelation", tabs[0]), ("Model", "Scatter", _DOWN)]
+        heights = {**plan.heights, "Model": 0.3, "Scatter": 0.46, "Verdict": 0.24}
+        return Plan(plan.side, splits, [*plan.stacks, MODEL_DOCKS], plan.widths, heights)
+    splits = [("Set-up", "Scatter", _ACROSS), ("Set-up", "Model", _DOWN), *plan.splits[2:]]
+    heights = {**plan.heights, "Set-up": 0.62, "Model": 0.38}
+    return Plan(350, splits, [*plan.stacks, (*MODEL_DOCKS, "Chains")], plan.widths, heights)
 
 
 def _for_files(width: int, tabs: Sequence[str]) -> Plan:

@@ -39,10 +39,11 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
     stopped = f" · {failed} stopped by an error" * bool(failed)
     if failed == len(samplings):
         return "Every chain was stopped by an error. The draws so far are kept.", "error"
+    unit = "draw" if run.method.independent else "iteration"
     if not bench.growing:
-        return f"Finished · {run.method.title} · {reached:,} iterations a chain{stopped}", "muted"
+        return f"Finished · {run.method.title} · {counted(reached, unit)} a chain{stopped}", "muted"
     doing = "Paused" if not bench.playback.playing else "Tuning" if reached < bench.warm_up else "Running"
-    return f"{doing} · {run.method.title} · iteration {reached:,} of {run.planned:,}{stopped}", "muted"
+    return f"{doing} · {run.method.title} · {unit} {reached:,} of {run.planned:,}{stopped}", "muted"
 
 
 def _slow_preparation(bench: Bench) -> Preparation | None:

@@ -40,10 +40,8 @@ class Toolbar(QToolBar):
         self.burn_in.setFixedWidth(advance("10,000,000") + 26)
         self.burn_in.setSingleStep(10)
         self.thin.setFixedWidth(advance("1,000") + 26)
-        actions["fit-burn-in"].setIconText("Show")
         self._pacing = [self.addSeparator(), *self._add("Pace", self.pace, self.pace_text), self.addSeparator()]
-        self._burning = [*self._add("Burn-in", self.burn_in), actions["fit-burn-in"]]
-        self.addAction(actions["fit-burn-in"])
+        self._burning = self._add("Burn-in", self.burn_in)
         self._add("Thin", self.thin)
         self._add_export(actions)
         self.pace.valueChanged.connect(lambda notch: bench.playback.set_pace(PACES[notch]))
@@ -51,6 +49,7 @@ class Toolbar(QToolBar):
         self.thin.entered.connect(lambda thin: bench.look(thin=thin))
         bench.runner.changed.connect(self._show)
         bench.view_changed.connect(self._show)
+        bench.summarized.connect(self._show)
         self._show()
 
     def button(self, action: QAction) -> QToolButton:
@@ -86,7 +85,8 @@ class Toolbar(QToolBar):
         with QSignalBlocker(self.pace):
             self.pace.setValue(sum(each < (pace or math.inf) for each in PACES if each))
         self.pace_text.setText("full speed" if pace is None else f"{pace:,}/s" if pace < 1e6 else "1 M/s")
-        self.burn_in.show_count(self._bench.view.burn_in)
+        bench = self._bench  # a file's own warm-up is never kept, but a run's is for its next restart to change
+        self.burn_in.show_count(max(bench.view.burn_in, bench.warm_up if bench.files else 0))
         for action in self._burning:
             action.setVisible(not self._bench.draws.independent)
         self.thin.show_count(self._bench.view.thin)

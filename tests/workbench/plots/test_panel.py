@@ -116,10 +116,10 @@ def test_zoom_and_pan_outlast_new_draws_until_they_are_reset(user, scene_of, nor
     user.drag(panel, point, point + QPoint(-60, 40))
     user.show(panel, scene_of(10 * normal(2, 200)))
     assert (user.at(panel, 1, 1) - point - QPoint(-60, 40)).manhattanLength() <= 4
-    user.qtbot.mouseClick(panel.reset_button, Qt.MouseButton.LeftButton)
+    user.qtbot.mouseClick(panel.zoom_button, Qt.MouseButton.LeftButton)
     user.show(panel)
     assert plot.frame.x.width > 5 * whole.x.width
-    assert not panel.reset_button.isVisible()
+    assert not panel.zoom_button.isVisible()
 
 
 def test_the_read_out_names_the_draw_under_the_pointer(user, scene_of):

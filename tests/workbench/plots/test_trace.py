@@ -16,7 +16,7 @@ def test_dragging_the_edge_moves_the_burn_in_and_not_the_view(user, scene_of, no
     panel.burn_in_dragged.connect(dragged.append)
     user.drag(panel, user.at(panel, 100, 0), user.at(panel, 400, 0))
     assert dragged == pytest.approx([250, 400], abs=3)
-    assert not panel.reset_button.isVisible()
+    assert not panel.zoom_button.isVisible()
 
 
 def test_a_burn_in_beyond_the_end_can_be_dragged_back(user, scene_of, normal):

@@ -96,18 +96,18 @@ def test_undefined_points_are_shown_beside_their_chain(app):
     assert "first at x = -" in table.cell(1, 0, second_row=True).text()
 
 
-def test_a_python_target_runs_on_request_and_a_chain_that_raises_keeps_its_draws(app, monkeypatch):
+def test_a_python_target_runs_on_request_and_a_chain_that_raises_keeps_its_draws(app):
     file = app.folder / "target.py"
     file.write_text(
         f"with open({str(app.folder / 'ran')!r}, 'a') as file:\n    file.write('.')\n"
         "def log_density(v):\n    if 101.5 < v[0] < 102:\n        raise ValueError('too far')\n"
         "    return -min(v[0] ** 2, (v[0] - 100) ** 2) / 2\n"
     )
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(file), ""))
     window = app.open("normal-mh", draws=1000, starts={1: {"x": 0}, 2: {"x": 100}}, chains=(1, 2))
     form = window.setup.target
     app.choose(form.kind, "Python function")
     app.click(form.python.file)
+    app.choose_file("target.py")
     assert form.python.function.currentText() == "log_density"
     assert not (app.folder / "ran").exists()
     app.type(form.python.variables, "x", enter=True)
@@ -179,8 +179,14 @@ def test_a_far_start_is_off_the_axes_until_the_burn_in_is_shown(app):
     app.settle()
     app.drawn(window.trace)
     app.until(lambda: window.trace.canvas.plots[0].frame.y.width < 20)
-    app.press("fit-burn-in")
+    assert window.trace.zoom_button.text() == "Zoom out to the burn-in"
+    app.click(window.trace.zoom_button)
     app.until(lambda: window.trace.canvas.plots[0].frame.y.width > 1e5)
+    app.click(window.trace.zoom_button)
+    app.until(lambda: window.trace.canvas.plots[0].frame.y.width < 20)
+    app.bench.set_burn_in(0)
+    app.bench.edits.start_chain({"x": 0}, 1)
+    app.until(lambda: not window.trace.zoom_button.isVisible())
 
 
 def test_an_invalid_start_in_a_project_is_refused_and_not_replaced(app):

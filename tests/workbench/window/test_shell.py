@@ -2,12 +2,15 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from samplers.project import example
+from tests.driver import CONTROL
 from workbench import first_launch
 from workbench.window.commands import COMMANDS
 from workbench.window.faults import FaultBar
@@ -93,3 +96,22 @@ def test_ctrl_c_ends_the_program_cleanly():
         errors = program.communicate(timeout=120)[1]
     assert program.returncode == 0
     assert "Traceback" not in errors
+
+
+def test_a_text_field_leaves_the_window_its_shortcuts(app, monkeypatch):
+    """Which keys a field claims depends on the desktop. It claims Ctrl+A on all."""
+    monkeypatch.setitem(COMMANDS, "pin", replace(COMMANDS["pin"], shortcut="Ctrl+A"))
+    box = app.open("normal-2d", draws=100).setup.target.formula.box
+    app.settle()
+    box.setFocus()
+    app.key(Qt.Key.Key_A, CONTROL)
+    assert app.bench.comparison.pinned
+    assert not box.textCursor().hasSelection()
+
+
+@pytest.mark.parametrize("size", [(1024, 740), (1680, 1000)])
+def test_a_lesson_is_in_sight_with_its_model_and_the_plot_that_it_is_about(app, size):
+    docks = app.open("abc-binomial", size).docks
+    app.until(lambda: all(docks[title].in_sight for title in ("Set-up", "Model", "Scatter", "Trace", "Density")))
+    app.runner.load(example("normal-2d"))
+    app.until(lambda: docks["Autocorrelation"].in_sight and not docks["Model"].in_sight)

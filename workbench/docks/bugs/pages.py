@@ -12,7 +12,8 @@ from samplers.targets.source import Source
 from workbench.docks.bugs.nodes import Nodes
 from workbench.docks.bugs.remarks import home_of
 from workbench.docks.bugs.statements import NO_STATEMENTS, Statements
-from workbench.docks.bugs.values import MOST_EDITED, ChooseFiles, ValuesForm
+from workbench.docks.bugs.values import MOST_EDITED, ValuesForm
+from workbench.docks.forms import ChooseFiles
 from workbench.state.bench import Bench
 
 

@@ -14,6 +14,7 @@ from samplers.formats.text import read_text
 from samplers.targets.source import Text as Values
 from workbench.docks.bugs.arrays import ArrayViewer
 from workbench.docks.bugs.remarks import Remarks, home_of
+from workbench.docks.forms import ChooseFiles
 from workbench.editors import boxes
 from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
@@ -21,7 +22,6 @@ from workbench.editors.listing import Listing
 from workbench.state.bench import Bench
 
 Kind = Literal["data", "inits"]
-ChooseFiles = Callable[[Callable[[Sequence[Path]], object], str], None]
 
 MOST_EDITED = 60_000  # characters; Qt lays out a longer line, or recolours a longer text, too slowly for typing
 _EXCERPT = 40, 300  # lines, and characters of each
@@ -60,7 +60,7 @@ class ValuesForm(QWidget):
         self._removed: Values | None = None
         self.choice = Choice(f"Texts of {kind}", "All of them are used together.")
         tip = "The project keeps a copy. To take up changes to a file, add it again."
-        self.add_file = _button("Add files…", tip, lambda: choose_files(self._read_files, f"Add files of {kind}"))
+        self.add_file = _button("Add files…", tip, lambda: choose_files(f"Add files of {kind}", (), self._read_files))
         self.add_text = _button(
             "Add text", "An empty text, to type or paste into.", lambda: self._turn_to(self._new_name())
         )
