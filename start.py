@@ -6,27 +6,29 @@ python3 start.py test [ARGUMENTS]    the tests, with the arguments of `pytest`
 """
 
 import hashlib
-import importlib.util
 import os
 import runpy
 import shutil
 import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"MCMC Workbench needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+        sys.exit(f"MCMC Workbench needs Python 3.11 or newer, and this is {VERSION}.")
     arguments = sys.argv[1:]
     testing = arguments[:1] == ["test"]
-    install_python_packages(testing)
-    if Path(sys.prefix).resolve() != VENV.resolve():
+    if not PYTHON.exists():
+        create_environment()
+    if Path(sys.prefix).resolve() != VENV.resolve() or install_python_packages(testing):
         become(str(PYTHON), str(ROOT / "start.py"), *arguments)
     if testing:
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -40,27 +42,35 @@ def main() -> None:
     runpy.run_path(str(ROOT / "main.py"), run_name="__main__")
 
 
-def install_python_packages(testing: bool) -> None:
-    """Fill .venv. A stamp records what for, so that later launches skip this until pyproject.toml changes."""
-    wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+def create_environment() -> None:
+    if not succeeds(sys.executable, "-m", "venv", "--clear", "--without-pip", str(VENV)):
+        sys.exit(f"Python could not create {VENV}; its reason is above. Mend that, and run this again.")
+
+
+def install_python_packages(testing: bool) -> bool:
+    """Fill .venv from within, and tell whether that was needed.
+
+    A stamp records what for. It names the Python too, since an upgrade of the system replaces that under .venv.
+    """
+    wanted = hashlib.sha256(os.fsencode(f"{VERSION} {ROOT}") + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = VENV / ("installed-for-tests" if testing else "installed")
-    if PYTHON.exists() and stamp.is_file() and stamp.read_text() == wanted:
-        return
+    if stamp.is_file() and stamp.read_text() == wanted:
+        return False
     say(f"Installing the Python packages in {VENV}. This takes a minute or two, once.")
-    if not PYTHON.exists() or not succeeds(str(PYTHON), "-c", "import pip"):
-        create_environment()
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
-    if not succeeds(*install, ".[dev]" if testing else "."):
-        sys.exit("pip could not install the packages; its reason is above. Mend that, and run this again.")
+    if not find_spec("pip"):
+        if not find_spec("ensurepip"):
+            install_system_packages([f"python{VERSION}-venv"], "Python needs its venv module")
+        succeeds(str(PYTHON), "-m", "ensurepip", "--default-pip")
+    # Without a wheel, pip would try to build LLVM or HDF5, and bury the cause under a compiler's output.
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
+    if not succeeds(*install, "--editable", ".[dev]" if testing else "."):
+        sys.exit(
+            "pip could not install the packages; its reason is above. Mend that, and run this again.\n"
+            f"If a package has no release for Python {VERSION} yet, delete {VENV} and use an earlier Python."
+        )
     for done in {stamp, VENV / "installed"}:
         done.write_text(wanted)
-
-
-def create_environment() -> None:
-    if importlib.util.find_spec("ensurepip") is None:
-        install_system_packages([f"python3.{sys.version_info.minor}-venv"], "Python needs its venv module")
-    if not succeeds(sys.executable, "-m", "venv", "--clear", str(VENV)):
-        sys.exit(f"Python could not create {VENV}; its reason is above. Mend that, and run this again.")
+    return True
 
 
 def install_what_qt_lacks(window: bool) -> None:
