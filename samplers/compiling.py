@@ -9,6 +9,7 @@ import hashlib
 import os
 import pickle
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,14 +17,17 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 before_compiling: list[Callable[[], object]] = []  # each is called, on any thread, whenever the cache lacks a function
 
+_CHECKSUM_BYTES = 32
 _ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from ((?:samplers|workbench)[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
@@ -39,8 +43,8 @@ def cached(compiler: Any, function: Callable[..., Any]) -> Any:
     return compiler
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("MCMC_WORKBENCH_CACHE") or user_cache_path("mcmc-workbench", appauthor=False))
+def kernel_folder() -> Path:
+    return Path(os.environ.get("MCMC_WORKBENCH_CACHE") or user_cache_path("mcmc-workbench", appauthor=False), "kernels")
 
 
 @cache
@@ -59,70 +63,38 @@ def _digest(file: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(reached))).hexdigest()
 
 
-class _Locator(caching._CacheLocator):
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._py_file = file
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
-        return cls(function, file)
-
-    def get_cache_path(self) -> str:
-        return str(cache_folder() / "kernels" / self.get_suitable_cache_subpath(self._py_file))
-
-    def get_source_stamp(self) -> str:
-        return _digest(Path(self._py_file))
-
-    def get_disambiguator(self) -> str:
-        return "0"
-
-
-class _Results(caching.CompileResultCacheImpl):
-    _locator_classes = (_Locator,)
-
-
-class _Entries(caching.IndexDataCacheFile):
-    """One file for each signature, under a checksum.
+class _Cache(NullCache):
+    """One file for each signature, under a checksum, which also exposes a file that is still being written.
 
     numba's own are numbered in an index, so two processes that write at once can swap them; and it runs a damaged one.
     """
 
-    def save(self, key: object, data: object) -> None:
-        content = self._dump((key, data))
-        with self._open_for_write(self._path(key)) as file:
-            file.write(self._checksum(content) + content)
-
-    def load(self, key: object) -> object:
-        stored = self._path(key).read_bytes()
-        checksum, content = stored[:32], stored[32:]
-        if checksum != self._checksum(content):  # damaged, or made from other code
-            return None
-        own_key, data = pickle.loads(content)
-        return data if own_key == key else None
-
-    def _path(self, key: object) -> Path:
-        return Path(self._index_path).with_suffix(f".{hashlib.sha256(repr(key).encode()).hexdigest()[:12]}.nbc")
-
-    def _checksum(self, content: bytes) -> bytes:
-        return hashlib.sha256(f"{self._version} {self._source_stamp}".encode() + content).digest()
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _Results
-
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _Entries(self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp())
+        assert not function.__closure__, "the cache cannot tell one closure from another"
+        self._name, self._source = function.__qualname__, Path(function.__code__.co_filename)
+        self._date = f"{numba.__version__} {_digest(self._source)}".encode()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # numba would set up its whole compiler here, which takes a third of a second
         with suppress(Exception):  # there is no file, or it pickles a class that has since moved
-            if (result := self._load_overload(signature, context)) is not None:
-                return result
+            stored = self._file(signature, context).read_bytes()
+            if stored == self._sealed(content := stored[_CHECKSUM_BYTES:]):  # else damaged, or made from other code
+                return CompileResult._rebuild(context, *pickle.loads(content))
         for listener in before_compiling:
             listener()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        assert not result.library.has_dynamic_globals, "it holds an address, which no other process could use"
+        file = self._file(signature, result.target_context)
         with suppress(OSError):
-            super().save_overload(signature, result)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(self._sealed(dumps(result._reduce())))
+
+    def _file(self, signature: Any, context: Any) -> Path:
+        """Other copies of the program, other Pythons and other processors may share the folder."""
+        key = repr((self._source, signature, sys.version, context.codegen().magic_tuple()))
+        return kernel_folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.nbc"
+
+    def _sealed(self, content: bytes) -> bytes:
+        return hashlib.sha256(self._date + content).digest() + content

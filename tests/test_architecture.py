@@ -23,7 +23,7 @@ ENGINE = [
     "methods",
     "running",
 ]
-TOP = ["project", "lessons", "overrides", "saving", "library", "warming", "__init__"]
+TOP = ["project", "lessons", "overrides", "saving", "library", "__init__"]
 LINES = [
     [*BASE, "diagnostics"],
     [*BASE, "formats"],

@@ -12,10 +12,10 @@ import numba
 import psutil
 
 from samplers import diagnostics
-from samplers.compiling import cache_folder
-from samplers.project import example
+from samplers.compiling import kernel_folder
+from samplers.project import Project, example, examples
 from samplers.running.run import Run
-from samplers.warming import warm_up
+from samplers.tape.machine import OPERATIONS
 from workbench.plots import binning
 
 OPENING_EXAMPLE = "normal-2d"
@@ -28,7 +28,7 @@ def _receipt() -> Path:
     """The file that says how far the cache has been filled, for this very copy of the program."""
     files = sorted([*(_ROOT / "samplers").rglob("*.py"), Path(binning.__file__)])
     stamp = [sys.version, numba.__version__, *((str(file), file.stat().st_mtime_ns) for file in files)]
-    return cache_folder() / "kernels" / f"filled-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]}"
+    return kernel_folder() / f"filled-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:16]}"
 
 
 class Compiler:
@@ -39,7 +39,7 @@ class Compiler:
         self._process: subprocess.Popen[bytes] | None = None
         if self._stage() != _EVERYTHING:
             command = [sys.executable, "-m", __name__, str(self._receipt.absolute()), str(os.getpid())]
-            environment = os.environ | {"MCMC_WORKBENCH_CACHE": str(cache_folder().absolute())}
+            environment = os.environ | {"MCMC_WORKBENCH_CACHE": str(kernel_folder().parent.absolute())}
             # In a group of its own, it is spared the terminal's Ctrl-C, and prints no traceback.
             self._process = subprocess.Popen(command, cwd=_ROOT, env=environment, process_group=0)
 
@@ -66,19 +66,25 @@ def _die_with(window: int) -> None:
     os._exit(0)
 
 
-def _fill(receipt: Path) -> None:
-    receipt.parent.mkdir(parents=True, exist_ok=True)
-    receipt.touch()  # if the cache cannot be written, give up now
-    project = example(OPENING_EXAMPLE)
+def _step(project: Project) -> None:
     with Run(project.source.target(), project.settings, mend_starts=True) as run:
         run.step()
         run.wait()
+
+
+def _fill(receipt: Path) -> None:
+    """First what the opening screen needs, then the other examples, then the rest, so that no edit has to wait."""
+    receipt.parent.mkdir(parents=True, exist_ok=True)
+    receipt.touch()  # if the cache cannot be written, give up now
+    _step(example(OPENING_EXAMPLE))
     binning.warm_up()
     diagnostics.warm_up()
     receipt.write_text(_OPENING, encoding="utf-8")
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-    for _ in warm_up():
-        pass
+    for project in examples().values():
+        _step(project)
+    for operation in OPERATIONS:
+        _ = operation.address
     receipt.write_text(_EVERYTHING, encoding="utf-8")
 
 

@@ -42,7 +42,7 @@ class Workers:
         self._changed = threading.Condition()
         self._turns: dict[int, _Turn] = {}
         self._running = self._closed = False
-        self._pace, self._credited, self._end = math.inf, time.monotonic(), end
+        self._pace, self._credited, self._end = math.inf, time.perf_counter(), end
         self._threads = [threading.Thread(target=self._work, name="sampler", daemon=True) for _ in range(threads)]
         for thread in self._threads:
             thread.start()
@@ -79,7 +79,7 @@ class Workers:
         with self._changed:
             self._running = self._running if running is None else running
             self._pace, self._end = pace or self._pace, self._end if end is None else end
-            self._credited = time.monotonic()
+            self._credited = time.perf_counter()
             for turn in self._turns.values():
                 turn.credit = turn.credit + steps if steps else float(self._running and bool(running))
             self._changed.notify_all()
@@ -138,7 +138,7 @@ class Workers:
             return None
 
     def _accrue(self) -> None:
-        elapsed = time.monotonic() - self._credited
+        elapsed = time.perf_counter() - self._credited
         if self._running and (elapsed >= _TICK or self._pace == math.inf):
             self._credited += elapsed
             for turn in self._turns.values():
