@@ -25,7 +25,7 @@ class Flights:
     """`code` is one transition, and `learn` follows it while the metric is being learnt."""
 
     def __init__(self, graph: Graph, coordinates: Coordinates, aim: float, traced: bool = False) -> None:
-        self._coordinates, size = coordinates, len(coordinates.u)
+        self.coordinates, size = coordinates, len(coordinates.u)
         most = min(size, _MOST_AXES) if 1 < size <= _MOST_FOR_AXES else 0
         metric = [graph.block(values) for values in (np.ones(size), np.zeros((most, size)), np.zeros(most))]
         self._scales, self._axes, self._stretches = map(graph.elements, metric)
@@ -82,7 +82,7 @@ class Flights:
         self.steps.restart(values)
         if progress < 0.3 and informers.size:
             whole, prior = informers.mean(axis=0).reshape(-1, 2).T
-            values[self._coordinates.shares] = np.clip(prior / np.maximum(whole, 1e-300), 0, 1)
+            values[self.coordinates.shares] = np.clip(prior / np.maximum(whole, 1e-300), 0, 1)
 
 
 def _gradients(graph: Graph, coordinates: Coordinates, root: int) -> tuple[Nodes, Nodes]:

@@ -102,3 +102,9 @@ def test_tuning_keeps_blas_to_one_thread_so_that_cores_cannot_change_the_draws(m
     monkeypatch.setattr(flights, "fit_metric", watched)
     sample("exp(-x^2 - y^2)", sampler="nuts", draws=1)
     assert seen <= {1}
+
+
+def test_tuning_leaves_a_block_where_it_is_when_its_limit_has_moved():
+    model = "top ~ dunif(0, 9); x ~ dunif(0, 9) I(, top); y ~ dpois(1 - x)"
+    draws = sample(model=model, data={"y": 1}, sampler="nuts", draws=100, seed=1)
+    assert draws["x"].max() < 1

@@ -142,3 +142,9 @@ def test_a_planted_bug_is_caught(case, monkeypatch):
 def test_a_forgotten_jacobian_is_caught(case, monkeypatch):
     monkeypatch.setattr(coordinates, "_RESCALE", (*coordinates._RESCALE[:2], "0"))
     assert worst_z(case, monkeypatch) > 4.7
+
+
+def test_elements_that_are_updated_alike_are_listed_together():
+    model = "r[1] ~ dexp(1); r[2] ~ dexp(1) I(r[1], ); d ~ dloglik(-r[2]^2)"
+    with Run(Source(model=model).target(), Settings(seed=1)) as run:
+        assert [row[:2] for row in run.updates()] == [("r", "slice")]

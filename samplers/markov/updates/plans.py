@@ -1,5 +1,6 @@
 """A model's kernel."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -65,12 +66,14 @@ def _described(target: Target, updates: Sequence[Update]) -> list[tuple[str, str
     rows = []
     for array in target.model.arrays.values():
         own = joined(site.rows[free(site)] for site in target.model.sampled if site.array is array)
+        counts: Counter[tuple[str, str]] = Counter()
         for update in updates if len(own) else ():
-            if count := int(np.isin(own, update.moves).sum()):
-                rows.append(
-                    (array.name + f" ({count:,} of {len(own):,})" * (count < len(own)), update.name, update.why)
-                )
+            counts[update.name, update.why] += int(np.isin(own, update.moves).sum())
+        rows += [(_part_of(array.name, count, len(own)), *how) for how, count in counts.items() if count]
         if drawn := int(sum(free(site).sum() for site in target.model.forward if site.array is array)):
-            part = f" ({drawn:,} of {array.nodes.size:,})" * (drawn < array.nodes.size)
-            rows.append((array.name + part, "drawn forwards", "no data depend on it"))
+            rows.append((_part_of(array.name, drawn, array.nodes.size), "drawn forwards", "no data depend on it"))
     return rows
+
+
+def _part_of(name: str, count: int, size: int) -> str:
+    return f"{name} ({count:,} of {size:,})" if count < size else name

@@ -82,13 +82,16 @@ class Trials:
             self._add(length, self._tuning(), partial(self._judge, RESCALED if RESCALED in plans else PLAIN, NUTS))
 
     def _add_block_phases(self, flights: Flights, length: int) -> None:
-        plans, learning = self._sweeps.plans, self._tuning(0.05, flights.learn)
+        plans = self._sweeps.plans
+        # Learning works the block out from its coordinates, which later updates outdate by moving a limit or a mean.
+        learn = [*flights.coordinates.enter, *flights.learn] if len(plans[NUTS]) > 1 else flights.learn
+        learning = self._tuning(0.05, learn)
         start, end = self.phases[-1].until if self.phases else 0, int((0.7 if len(plans) > 1 else 0.8) * length)
         for until in flights.windows(start, end):
             self._add(until, learning, partial(self._refit, (until - start) / max(end - start, 1)))
         if len(plans) > 1:
             share = 0.88 if FITTED in plans else 1
-            self._add(share * length, self._tuning(0, flights.learn), partial(self._judge, NUTS, FITTED))
+            self._add(share * length, self._tuning(0, learn), partial(self._judge, NUTS, FITTED))
         if FITTED in plans:
             self._add(length, self._tuning(), partial(self._judge, FITTED, None))
 
