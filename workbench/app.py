@@ -1,9 +1,7 @@
 """Starting and ending the Qt application."""
 
-import gc
 import signal
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from samplers.project import Project, example
 from samplers.saving import Files, Work
+from workbench.collector import Collector
 from workbench.first_launch import OPENING_EXAMPLE, Compiler
 from workbench.icons import application_icon
 from workbench.state.bench import Bench
@@ -22,28 +21,6 @@ from workbench.window.main import Window
 
 # A thread that runs Python, such as a user's density, holds up the window for this long at each of its calls to Qt.
 _SWITCH_INTERVAL = 1e-4
-
-
-class Collector:
-    """Collects garbage on the GUI thread alone. Python's own collector may destroy a Qt object on any, and crash."""
-
-    def __init__(self) -> None:
-        gc.disable()
-        gc.freeze()
-        self._full_at = time.monotonic() + 5
-
-    def collect(self) -> None:
-        young, middle, _ = gc.get_count()
-        if young > 20_000:  # so many at once are a library that was loaded, and would take several frames to search
-            gc.freeze()
-        elif time.monotonic() > self._full_at:
-            began = time.thread_time()
-            gc.collect()
-            if time.thread_time() - began > 0.008:
-                gc.freeze()
-            self._full_at = time.monotonic() + 5
-        elif young > 700:
-            gc.collect(1 if middle > 10 else 0)
 
 
 def launch(project: Project | None = None, files: Sequence[Path] = ()) -> int:
@@ -77,6 +54,7 @@ def _show(project: Project, files: Sequence[Path], compiler: Compiler) -> int:
         QTimer.singleShot(0, lambda: window.leave(interrupted=True))
 
     bench.counted.connect(housekeeping)
+    bench.runner.builder.closed_runs.connect(collector.note_discard)
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
     if files:

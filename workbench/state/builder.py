@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from numba.core import event
+from PySide6.QtCore import QObject, Signal
 
 from samplers.cancelling import cancelled_when
 from samplers.running.run import Run
@@ -45,10 +46,13 @@ class Preparation(event.Listener):
         pass
 
 
-class Builder:
+class Builder(QObject):
     """It also closes the runs, whether or not they reached the screen. `jobs` is the thread for all of this."""
 
+    closed_runs = Signal()
+
     def __init__(self) -> None:
+        super().__init__()
         self.jobs = JobQueue("runner")
         self.held = False  # build nothing yet: the samplers are being compiled
         self.wanted = False  # a run has been asked for, and its set-up has not begun
@@ -91,7 +95,7 @@ class Builder:
 
     def close_runs(self, before: Run | None = None) -> None:
         """Those that were built before that one, or else all."""
-        self.jobs.submit(partial(self._close_runs, before))
+        self.jobs.submit(partial(self._close_runs, before), lambda _: self.closed_runs.emit())
 
     def close(self) -> None:
         self.held = True
