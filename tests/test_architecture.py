@@ -51,6 +51,19 @@ def test_imports_point_one_way(path):
         assert package != "samplers" or inner in line[: line.index(part) + 1]
 
 
+# The same for `workbench`.
+WINDOW = ["__version__", "__init__", "wording", "display", "collector", "background", "theme", "icons", "pictures"]
+WINDOW += ["scene", "editors", "plots", "panels", "first_launch", "state", "docks"]
+WINDOW += ["report", "files", "window", "app", "cli"]
+
+
+def test_imports_point_one_way_in_the_window():
+    for path in (path for path in SOURCES if path.is_relative_to(ROOT / "workbench")):
+        place = WINDOW.index(path.relative_to(ROOT).parts[1].removesuffix(".py"))
+        inner = {name.split(".")[1] for name in imported(path) if name.startswith("workbench.")}
+        assert inner <= {*WINDOW[: place + 1]}, path
+
+
 def test_the_product_never_says_converged():
     texts = [*SOURCES, *(ROOT / "resources").rglob("*.toml")]
     assert [path.name for path in texts if re.search(r"\bconverged\b", path.read_text(encoding="utf-8"), re.I)] == []

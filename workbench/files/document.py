@@ -135,6 +135,7 @@ class Document:
         """What has no name is an addition to the document that is open."""
         before = self.name, self.path, self._with_draws, self._saved, self._typed
         self._bench.open(opened.work, opened.watched, trusted)
+        self._bench.announce_when_built(opened.news)
         if opened.name:
             self.name, self.path, self._with_draws = opened.name, opened.path, opened.work.draws is not None
         else:

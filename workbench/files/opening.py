@@ -10,10 +10,11 @@ from samplers.formats import Follower
 from samplers.formats.progress import Progress
 from samplers.formats.projects import PLAIN_SUFFIX, is_project
 from samplers.formats.text import read_text, reading
+from samplers.language.data import read_sets
 from samplers.overrides import override
 from samplers.project import Project
 from samplers.saving import Files, Slicing, Work, load
-from samplers.targets.bugs.documents import sort_document
+from samplers.targets.bugs.documents import could_be_inits, sort_document
 from samplers.targets.source import Source, Text
 from workbench.state.chain_files import Watched
 
@@ -23,6 +24,7 @@ _VALUES = re.compile(
     rb'\A[^\w#"{`]*(?:#[^\n]*\s*)*(?:list\s*\(|["`]?[\w.]+["`]?\s*<-|\{\s*"|\w+\[,?\d*\]\s+\w+\[,?\d*\]\s)'
 )
 _INITS = re.compile(r"init|[-_.]in\d*(?:\.|$)", re.I)
+_DATA = re.compile(r"data|\.dat$", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Opened:
     name: str  # for the title
     path: Path | None = None  # of a project
     watched: Watched | None = None
+    news: str = ""  # how the files were sorted
 
 
 def read(paths: Sequence[Path], current: Project, progress: Progress) -> Opened:
@@ -49,13 +52,13 @@ def read(paths: Sequence[Path], current: Project, progress: Progress) -> Opened:
         parts = sort_document(text := read_text(models[0]))
         source = parts.source() if parts.model and (parts.data or parts.inits) else Source(model=text)
         source = _with_values(source, [path for path in paths if path != models[0]])
-        return Opened(Work(_with_chain_for_each_inits(Project(source))), models[0].name)
+        return Opened(Work(_with_chain_for_each_inits(Project(source))), models[0].name, news=_sorting(source))
     if any(_VALUES.match(start) for start in starts.values()):
         if not current.source.model:
             raise InputError(f"{paths[0].name} holds values for a model. Open it together with the model's file.")
         project = replace(current, source=_with_values(current.source, paths))
         project = replace(project, settings=replace(project.settings, starts={}))
-        return Opened(Work(_with_chain_for_each_inits(project)), "")
+        return Opened(Work(_with_chain_for_each_inits(project)), "", news=_sorting(project.source))
     return follow(paths, Slicing(), progress)
 
 
@@ -81,11 +84,33 @@ def _start(path: Path) -> bytes:
 
 
 def _with_values(source: Source, paths: Sequence[Path]) -> Source:
-    """Inits are known by their names. Whichever kind is not among the files stays as it is."""
+    """Whichever kind is not among the files stays as it is."""
     texts = [Text(path.name, read_text(path)) for path in sorted(paths)]
-    inits = tuple(text for text in texts if _INITS.search(text.name))
-    data = tuple(text for text in texts if text not in inits)
-    return replace(source, data=data or source.data, inits=inits or source.inits)
+    unnamed = [text for text in texts if not _INITS.search(text.name)]
+    data = _data_among(unnamed, source)
+    return replace(
+        source, data=data or source.data, inits=tuple(text for text in texts if text not in data) or source.inits
+    )
+
+
+def _data_among(texts: Sequence[Text], source: Source) -> tuple[Text, ...]:
+    """Inits that were taken for data would fix their parameters, and the run would look healthy."""
+    names = {text: _names(text) for text in (*texts, *source.data)}
+    sure = [text for text in texts if _DATA.search(text.name) or not could_be_inits(names[text], source.model)]
+    known = set().union(*(names[text] for text in sure or source.data))
+    return tuple(text for text in texts if text in sure or not known or names[text] & known)
+
+
+def _names(text: Text) -> set[str]:
+    try:
+        return {name for each in read_sets(text.text, text.name) for name in each.arrays}
+    except InputError:  # the editor will show it, in its place
+        return set()
+
+
+def _sorting(source: Source) -> str:
+    kinds = {"Data": source.data, "Inits": source.inits}
+    return " ".join(f"{kind}: {', '.join(each.name for each in texts)}." for kind, texts in kinds.items() if texts)
 
 
 def _with_chain_for_each_inits(project: Project) -> Project:

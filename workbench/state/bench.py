@@ -69,6 +69,7 @@ class Bench(QObject):
         self.in_sight: Sequence[str] = ()  # the variables in the table's visible rows, which are summarized first
         self._keeps_burn_in = False  # whether the next run is to have the view's burn-in, and not its own
         self._chosen: tuple[str, ...] = ()  # the user's own selection, which outlives a half-typed target
+        self._news = ""
         self._count_at = 0.0
         self.runner.loaded.connect(self._loaded)
         self.runner.changed.connect(self._run_changed)
@@ -192,6 +193,10 @@ class Bench(QObject):
         self._compose()
         self._count_soon()
 
+    def announce_when_built(self, news: str) -> None:
+        """The end of a set-up would clear it from the status bar."""
+        self._news = news
+
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.theme_changed.emit()
@@ -248,6 +253,9 @@ class Bench(QObject):
         self.steps.poll(self.run if self.view.steps else None, self.followed, self.scene.plotted[:2], self.stepping)
         if self.steps.latest is not self.scene.followed:
             self._compose()
+        if self._news and not self.runner.busy:
+            self.announced.emit(self._news, False)
+            self._news = ""
         self.comparison.poll(self.run)
         self.updates.poll(self.run)
         if news := self.scouting.poll(self.run):

@@ -1,6 +1,7 @@
 """Sorting a WinBUGS document, which has a model, its data, its inits and prose in one text, into its parts."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from textwrap import dedent
@@ -147,10 +148,13 @@ def _values_only(piece: str, opening: re.Match[str]) -> str:
 
 
 def _are_inits(values: str, model: str) -> bool:
-    """They give no constant, and some parameter: a node on the left of a ~ that another node depends on."""
+    return could_be_inits(re.findall(r"(?<![\w.])([^\W\d][\w.]*) *(?:=|\[)", _COMMENT.sub("", values)), model)
+
+
+def could_be_inits(given: Iterable[str], model: str) -> bool:
+    """Whether the names are of no constant, and of some parameter: a node on the left of a ~ that another needs."""
     model = _COMMENT.sub("", model)
     words, lefts = re.findall(r"[\w.]+", model), _LEFT.findall(model)
-    names = set(re.findall(r"(?<![\w.])([^\W\d][\w.]*) *(?:=|\[)", _COMMENT.sub("", values))) & set(words)
-    drawn = [name for name, sign in lefts if sign == "~"]
+    names, drawn = set(given) & set(words), [name for name, sign in lefts if sign == "~"]
     parameters = {name for name in names if words.count(name) > drawn.count(name) > 0}
     return bool(parameters) and names <= {name for name, _ in lefts}

@@ -32,8 +32,6 @@ class ModelPages:
         }
         for page in (self.model, self.data, self.inits, self.nodes):
             page.remarks.followed.connect(self.go_to_error)
-        self._news = ""
-        bench.counted.connect(self._tell)
         self.model.box.divert = self._pasted_in_model
         self.data.box.divert = partial(self._pasted_in_values, self.data)
         self.inits.box.divert = partial(self._pasted_in_values, self.inits)
@@ -101,10 +99,4 @@ class ModelPages:
     def _announce(self, parts: Parts) -> None:
         if parts.data or parts.inits:
             found = [title for title in self.by_title if getattr(parts, title.lower(), "")]
-            self._news = f"What you pasted was sorted into these tabs: {', '.join(found)}."
-
-    def _tell(self) -> None:
-        """Once the set-up is over, because its end clears the status bar."""
-        if self._news and not self._runner.busy:
-            news, self._news = self._news, ""
-            self._bench.announced.emit(news, False)
+            self._bench.announce_when_built(f"What you pasted was sorted into these tabs: {', '.join(found)}.")
