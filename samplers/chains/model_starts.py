@@ -18,10 +18,10 @@ from samplers.tape.calling import helper, run
 from samplers.tape.flow import code_for, tape_for
 from samplers.tape.graph import Graph
 from samplers.tape.machine import Cell, Operation, Tape
-from samplers.tape.nodes import Nodes, joined
+from samplers.tape.nodes import Mask, Nodes, joined, mask_of
+from samplers.targets.bugs import sums
 from samplers.targets.bugs.faults import start_fault
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import free
 from samplers.targets.density import Evaluator
 from samplers.targets.expressions import expand
 from samplers.targets.laws import Law
@@ -122,7 +122,7 @@ def _restore_sums(site: Site, values: Floats, given: Nodes) -> None:
 
     Elements that are not among the `given` make up the difference if they can. Proportions are scaled; effects shifted.
     """
-    x, total, unknown = values[site.rows], site.law.family.fixed_sum or 0.0, free(site)
+    x, total, unknown = values[site.rows], site.law.family.fixed_sum or 0.0, site.free
     wrong = np.abs(x.sum(axis=1) - total) > 1e-7 * (1 + np.abs(x).sum(axis=1))
     for row, nodes, movable in zip(x[wrong], site.rows[wrong], unknown[wrong], strict=True):
         left_open = movable & ~np.isin(nodes, given)
@@ -157,7 +157,7 @@ class ModelStarts:
     def _draw(self) -> Tape:
         graph, unknowns = self._graph, self._target.unknowns
         sites, (spread, margin) = self._model.sampled, self._style[:, None]
-        rows = (_candidates(site, graph, spread, margin).reshape(site.rows.shape)[free(site)] for site in sites)
+        rows = (_candidates(site, graph, spread, margin).reshape(site.rows.shape)[site.free] for site in sites)
         values = expand(graph, "ifelse(given == given, given, drawn)", {"given": self._given, "drawn": joined(rows)})
         with graph.redefining():
             graph.alias(unknowns, values)
@@ -195,9 +195,7 @@ class ModelStarts:
             if draw:
                 draw(values, generator)
             values[unknowns] = np.nan_to_num(values[unknowns], nan=1.0, posinf=1.0, neginf=1.0)
-            for site in self._model.constrained:
-                if site.law.family.fixed_sum is not None:
-                    _restore_sums(site, values, unknowns[~np.isnan(fixed)])
+            self._keep_sums(values, np.isnan(fixed))
             if np.isfinite(self._score(values[unknowns])):
                 return 0, values
         count, sweep = self._count, self._mend
@@ -207,6 +205,16 @@ class ModelStarts:
             sweep(values, generator)
             fewest, waited = (now, 0) if (now := count(values)) < fewest else (fewest, waited + 1)
         return fewest, values
+
+    def _keep_sums(self, values: Floats, left_open: Mask) -> None:
+        unknowns, size = self._target.unknowns, len(values)
+        for site in self._model.constrained:
+            if site.law.family.fixed_sum is not None:
+                _restore_sums(site, values, unknowns[~left_open])
+        for site in self._model.observed:
+            if site.law.family is sums.SOLVED:
+                movable, whole = (mask_of(unknowns[each], size) for each in (left_open, self._target.whole))
+                sums.fit_into_totals(site, values, movable, whole)
 
     def _find(self, fixed: Floats, generator: Generator) -> Floats:
         """The first valid start, drawn in towards a later one if that is far more likely."""

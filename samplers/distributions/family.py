@@ -42,6 +42,7 @@ class Spelling:
     parameters: Mapping[str, Rule]
     arguments: tuple[str, ...] = ()
     hint: tuple[str, str] | None = None  # a more familiar quantity and its formula, such as the sd for a precision
+    repeats: bool = False  # it takes any number of arguments, which make up its one vector
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from samplers.distributions.car import gamma_bounds
 from samplers.errors import InputError
 from samplers.tape import arithmetic, arrays
 from samplers.tape.graph import MAX_NODES, ONE, Graph
@@ -232,8 +233,10 @@ ARRAY_FUNCTIONS: dict[str, Function] = {
     "logdet": _whole("matrix", lambda graph, a: graph.apply(arrays.logdet, _square(graph, a))),
     "log_sum_exp": _whole("x", _reducer(arithmetic.add_logs, -np.inf)),
     "max": _whole("a, b", _reducer(lambda graph, a, b: graph.apply(arithmetic.larger, a, b), -np.inf), repeats=True),
+    "max.bound": _whole("C, adj, num, M", lambda graph, *arrays: gamma_bounds(graph, *arrays)[1:]),
     "mean": _whole("x", "sum(x) / length(x)"),
     "min": _whole("a, b", _reducer(lambda graph, a, b: graph.apply(arithmetic.smaller, a, b), np.inf), repeats=True),
+    "min.bound": _whole("C, adj, num, M", lambda graph, *arrays: gamma_bounds(graph, *arrays)[:1]),
     "order": _whole("v", _order),
     "prod": _whole("a, b", _reducer(arithmetic.multiply, 1), repeats=True),
     "rank": _whole("v, s", _rank, repeats=True),

@@ -86,7 +86,8 @@ def _brackets(text: str) -> Iterator[_Bracket]:
 def _parameters(name: str, before: str) -> tuple[str, ...]:
     """`before` is the character in front of the name, which tells gamma the distribution from gamma the function."""
     if name in DISTRIBUTIONS and before in ("~", ""):
-        return tuple(DISTRIBUTIONS[name][1].parameters)
+        spelling = DISTRIBUTIONS[name][1]
+        return (*spelling.parameters, *["..."] * spelling.repeats)
     if name in ("T", "I", "C") and before == ")":
         return ("low", "high")
     if function := Plate.functions.get(name):

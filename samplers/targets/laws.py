@@ -27,11 +27,8 @@ _MISSING = {
     "dinvgamma": "Write z ~ dgamma(a, b) and x <- 1 / z.",
     "dcauchy": "Write cauchy(location, scale), or dt(mean, precision, 1).",
     "dhalfnorm": "Write dnorm(0, precision) T(0, ).",
-    "dsum": "Define one of the terms as the total less the others.",
     "dround": "Use dinterval, or C(low, high), with the ends of the rounding interval.",
-    "car.proper": "Of the spatial priors there is only car.normal. Write this one as a dmnorm.",
-    "car.l1": "Of the spatial priors there is only car.normal.",
-    "mv.car": "Of the spatial priors there is only car.normal.",
+    "mv.car": "Of the spatial priors there are car.normal, car.l1 and car.proper.",
     "spatial.exp": "Write the covariance matrix out, and use dmnorm.vcov.",
 }
 
@@ -211,6 +208,8 @@ def find_distribution(call: Call) -> tuple[Family, Spelling]:
 
 def law_for(scope: Scope, call: Call, bounds: Bounds | None = None, members: int = 1) -> Law:
     family, spelling = find_distribution(call)
+    if spelling.repeats and call.arguments:
+        call = replace(call, arguments=(Call(call.place, "c", call.arguments),))
     require_arguments(call, spelling.parameters)
     typed = {
         name: _with_rank(scope.nodes(argument), rule.rank, f"The {name} of {call.name}", call)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from samplers.distributions import DISTRIBUTIONS
+from samplers.distributions.car import MAX_AREAS
 from samplers.distributions.hypergeometric import MAX_VALUES
 from samplers.language.building import MAX_DEPTH, MAX_INDICES, MAX_LOOP_DEPTH
 from samplers.language.parsing import MAX_CHARACTERS
@@ -48,5 +49,5 @@ def test_functions_and_operators():
 
 def test_limits():
     limits = [MAX_CHARACTERS, MAX_DEPTH, MAX_LOOP_DEPTH, MAX_INDICES, MAX_TURNS, MAX_NODES, MAX_INPUTS]
-    limits += [MAX_MATRIX, MAX_VALUES, MAX_VARIABLES]
+    limits += [MAX_MATRIX, MAX_VALUES, MAX_AREAS, MAX_VARIABLES]
     assert [row[1] for row in tables("Limits")[0]] == [f"{limit:,}" for limit in limits]

@@ -14,7 +14,6 @@ from samplers.tape.graph import ONE, ZERO
 from samplers.tape.machine import Cell, Operation, Tally
 from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import free, is_pinned
 from samplers.targets.laws import Law
 
 # prior: (the conditional's family, its name, the ways in which a member may enter the density)
@@ -47,7 +46,7 @@ def conjugate_updates(joint: Joint) -> Iterator[Update]:
         for _ in range(2):  # once for all the members, and once more without those that turn out not to fit
             if not sites:
                 break
-            rows, moving = np.vstack([site.rows for site in sites]), np.vstack([free(site) for site in sites])
+            rows, moving = np.vstack([site.rows for site in sites]), np.vstack([site.free for site in sites])
             statistics = Statistics(joint, rows, rows[moving])
             if (fits := statistics.only(ways)).all():
                 yield _update(joint, family, name, sites, statistics.coefficients(*ways))
@@ -57,7 +56,7 @@ def conjugate_updates(joint: Joint) -> Iterator[Update]:
 
 
 def _is_candidate(joint: Joint, site: Site) -> np.ndarray:
-    whole = (free(site) | is_pinned(site)).all(axis=1)
+    whole = (site.free | site.pinned).all(axis=1)
     if site.law.family is not uniform.FAMILY:
         return np.asarray(whole)
     return np.asarray(whole & (joint.model.ranges.low[site.x] >= 0) & (joint.model.ranges.high[site.x] <= 1))
@@ -65,7 +64,7 @@ def _is_candidate(joint: Joint, site: Site) -> np.ndarray:
 
 def _update(joint: Joint, family: Family, name: str, sites: Sequence[Site], coefficients: Nodes) -> Update:
     graph, shape = joint.graph, sites[0].law.shape
-    rows, moving = np.vstack([site.rows for site in sites]), np.vstack([free(site) for site in sites])
+    rows, moving = np.vstack([site.rows for site in sites]), np.vstack([site.free for site in sites])
     first, second = graph.add([ONE, coefficients[0]]), coefficients[-1]
     if family is wishart.FAMILY:
         halves = second.reshape(-1, *shape)

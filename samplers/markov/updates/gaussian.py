@@ -8,7 +8,6 @@ from samplers.markov.updates import cholesky
 from samplers.markov.updates.quadratic import TooDense, is_quadratic, quadratic_in
 from samplers.markov.updates.update import Joint, Update
 from samplers.tape.nodes import Nodes, joined
-from samplers.targets.bugs.roles import free
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,7 +21,7 @@ def gaussian_updates(joint: Joint) -> Iterator[GaussianUpdate]:
     for site in joint.model.sampled:
         unbounded = site.law.family.support == ("-huge", "huge") and not site.law.limits
         if unbounded and not site.law.family.constraint and not site.law.family.whole:
-            arrays[site.array.name].append(site.rows[free(site)])
+            arrays[site.array.name].append(site.unknowns)
     blocks: list[list[Nodes]] = []
     for unknowns in map(joined, arrays.values()):
         if len(unknowns := unknowns[is_quadratic(joint, unknowns)]):

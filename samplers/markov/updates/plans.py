@@ -15,7 +15,6 @@ from samplers.markov.updates.trials import SHORTEST, Trials
 from samplers.markov.updates.update import Update
 from samplers.tape.machine import Tape
 from samplers.tape.nodes import Nodes, joined
-from samplers.targets.bugs.roles import free
 from samplers.targets.target import Target
 
 _MOST_WATCHED = 60
@@ -53,7 +52,7 @@ def _watched(target: Target) -> Nodes:
     """The unknowns by which sweeps are compared: all of each short array, and a few of each long one."""
     assert target.model
     own = (
-        joined(site.rows[free(site)] for site in target.model.sampled if site.array is array)
+        joined(site.unknowns for site in target.model.sampled if site.array is array)
         for array in target.model.arrays.values()
     )
     chosen = joined(nodes if len(nodes) <= 15 else nodes[:: len(nodes) // 2] for nodes in sorted(own, key=len))
@@ -65,12 +64,12 @@ def _described(target: Target, updates: Sequence[Update]) -> list[tuple[str, str
     assert target.model
     rows = []
     for array in target.model.arrays.values():
-        own = joined(site.rows[free(site)] for site in target.model.sampled if site.array is array)
+        own = joined(site.unknowns for site in target.model.sampled if site.array is array)
         counts: Counter[tuple[str, str]] = Counter()
         for update in updates if len(own) else ():
             counts[update.name, update.why] += int(np.isin(own, update.moves).sum())
         rows += [(_part_of(array.name, count, len(own)), *how) for how, count in counts.items() if count]
-        if drawn := int(sum(free(site).sum() for site in target.model.forward if site.array is array)):
+        if drawn := int(sum(site.free.sum() for site in target.model.forward if site.array is array)):
             rows.append((_part_of(array.name, drawn, array.nodes.size), "drawn forwards", "no data depend on it"))
     return rows
 

@@ -13,7 +13,6 @@ from samplers.tape.flow import Flow, ancestors, code_for
 from samplers.tape.fusing import fuse
 from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Site
-from samplers.targets.bugs.roles import free
 
 _MOST_SCALES = 20
 
@@ -40,7 +39,7 @@ def _paired_slices(joint: Joint, site: Site) -> Iterator[Update]:
         pairs = np.stack([site.x[:, i, j], site.x[:, j, i]], axis=-1).reshape(-1, 2)
         pairs = pairs[~joint.graph.is_constant(pairs).any(axis=1)]
     else:
-        pairs = np.vstack([_partners(row[moving]) for row, moving in zip(site.rows, free(site), strict=True)])
+        pairs = np.vstack([_partners(row[moving]) for row, moving in zip(site.rows, site.free, strict=True)])
     if len(pairs):
         slices, (tapes, needs, covered) = Slices(joint.graph, len(pairs)), joint.tapes(pairs)
         code = paired_step(
@@ -55,7 +54,7 @@ def _slices_with_total(joint: Joint, site: Site) -> Iterator[Update]:
     if site.law.family is not multinomial.FAMILY:
         return
     totals = np.broadcast_to(site.law.typed["n"][:, None], site.rows.shape)
-    pairs = np.stack([site.rows, totals], axis=-1)[free(site) & np.isin(totals, joint.singles)]
+    pairs = np.stack([site.rows, totals], axis=-1)[site.free & np.isin(totals, joint.singles)]
     if len(pairs):
         slices, (tapes, needs, covered) = Slices(joint.graph, len(pairs)), joint.tapes(pairs)
         code = paired_step(pairs[:, 0], tapes, 1, slices.cuts, pairs[:, 1], 1)

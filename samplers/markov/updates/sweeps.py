@@ -17,7 +17,6 @@ from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
 from samplers.tape.machine import Operation, Tally, Tape
 from samplers.tape.nodes import Nodes, joined
-from samplers.targets.bugs.roles import free
 from samplers.targets.gradients import rough
 from samplers.targets.target import Target
 
@@ -39,7 +38,7 @@ def now_and_then(period: float, tape: Tape, tally: Tally) -> None:
 def smooth_unknowns(target: Target) -> Nodes:
     """Those that a gradient can move: continuous, free of constraints, and with no jump in the density."""
     assert target.model
-    singles = joined(site.rows[free(site)] for site in target.model.sampled if not site.law.family.constraint)
+    singles = joined(site.unknowns for site in target.model.sampled if not site.law.family.constraint)
     singles = np.intersect1d(singles, target.unknowns[~target.whole])
     return singles[~rough(Flow(target.graph, joined([[target.log_density], singles])))[singles]]
 

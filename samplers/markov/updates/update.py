@@ -15,7 +15,6 @@ from samplers.tape.flow import Flow, ancestors
 from samplers.tape.graph import Graph
 from samplers.tape.machine import Code, Reference
 from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct, joined, runs
-from samplers.targets.bugs.roles import free
 from samplers.targets.target import Target
 
 _BRANCHES = 8
@@ -70,7 +69,7 @@ class Joint:
     @cached_property
     def singles(self) -> Nodes:
         """The unknowns that can move by themselves."""
-        return joined(site.rows[free(site)] for site in self.model.sampled if not site.law.family.constraint)
+        return joined(site.unknowns for site in self.model.sampled if not site.law.family.constraint)
 
 
 def _split_long_sums(graph: Graph, target: Target) -> None:

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from samplers.distributions import observed_sum
 from samplers.errors import InputError
 from samplers.language.data import Data
 from samplers.language.parsing import parse_model
@@ -18,7 +19,8 @@ from samplers.tape.ranges import Ranges, drop_guards
 from samplers.targets.bugs.faults import require_indices_fit, require_no_cycle, require_possible
 from samplers.targets.bugs.model import UNDEFINED, Array, Model, Site, element_names, sized
 from samplers.targets.bugs.notes import notes_on
-from samplers.targets.bugs.roles import absorb_intervals, free, pedigree, pin_zeros, sort_sites, top_level
+from samplers.targets.bugs.roles import absorb_intervals, pedigree, pin_zeros, sort_sites, top_level
+from samplers.targets.bugs.sums import solve_sums
 from samplers.targets.bugs.translation import Translation
 from samplers.targets.expressions import located
 from samplers.targets.target import Target, constants_in
@@ -42,19 +44,19 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
     position, rename = _gather(graph, arrays.values(), parts[1])
     observed, sampled, forward = ([replace(site, law=site.law.mapped(rename.take)) for site in part] for part in parts)
     for site in (site for site in (*sampled, *forward) if site.law.family.fixed_sum == 1):
-        graph.simplexes |= {tuple(row[mask].tolist()) for row, mask in zip(site.rows, free(site), strict=True)}
+        graph.simplexes |= {tuple(row[mask].tolist()) for row, mask in zip(site.rows, site.free, strict=True)}
 
     evidence = [*map(_density, observed), *(_censoring(site) for site in forward if site.censored)]
     terms = [*evidence, *map(_density, sampled)]
     require_possible([*terms, *((site, site.law.valid) for site in forward)], non_finite)
     log_density, deviance = _total(graph, terms, 1), _total(graph, evidence, -2)
-    whole = joined(np.full(free(site).sum(), site.law.family.whole) for site in sampled).astype(bool)
+    whole = joined(np.full(site.free.sum(), site.law.family.whole) for site in sampled).astype(bool)
     limits = _limits(sampled, 0), _limits(sampled, 1)
     ranges = _drop_idle_guards(Flow(graph, [log_density]), graph.elements(position), limits, whole)
     fuse(graph, [log_density, deviance])
 
     for site in forward:
-        graph.alias(site.rows[free(site)], site.law.draw().reshape(site.rows.shape)[free(site)])
+        graph.alias(site.unknowns, site.law.draw().reshape(site.rows.shape)[site.free])
     require_no_cycle(Flow(graph, joined(site.x for site in forward)), arrays, translation.relations)
     if observed and sampled and DEVIANCE not in arrays:
         arrays[DEVIANCE], monitors = Array(DEVIANCE, np.array(deviance, np.int32)), (*monitors, DEVIANCE)
@@ -74,7 +76,7 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
         non_finite,
     )
     names = tuple(
-        name for site in sampled for name in site.array.names(site.positions.reshape(site.rows.shape)[free(site)])
+        name for site in sampled for name in site.array.names(site.positions.reshape(site.rows.shape)[site.free])
     )
     starts = tuple(_start(each, arrays, set(names)) for each in inits)
     notes = notes_on(model, translation, data, inits)
@@ -89,14 +91,23 @@ def _checked_sites(translation: Translation) -> tuple[list[Site], tuple[str, ...
         pin_zeros(site)
     sites = absorb_intervals(translation.sites)
     require_indices_fit(graph, translation.remarks.indices, sites)
-    tree = Flow(pedigree(graph, sites, limits=False), joined(site.x for site in sites))
+    tree = _acyclic_tree(translation, sites)
+    monitors = _default_monitors(translation, top_level(tree, sites))
+    if sums := [site for site in sites if site.law.family is observed_sum.FAMILY]:
+        sites = solve_sums(sums, [site for site in sites if site not in sums], tree.levels)
+        _acyclic_tree(translation, sites)
+    return sites, monitors
+
+
+def _acyclic_tree(translation: Translation, sites: Sequence[Site]) -> Flow:
+    tree = Flow(pedigree(translation.graph, sites, limits=False), joined(site.x for site in sites))
     require_no_cycle(tree, translation.arrays, translation.relations)
-    return sites, _default_monitors(translation, top_level(tree, sites))
+    return tree
 
 
 def _gather(graph: Graph, arrays: Iterable[Array], sampled: Sequence[Site]) -> tuple[int, Nodes]:
     """Move the sampled unknowns into one block. Returns its head, and where each old node now is."""
-    scattered = joined(site.rows[free(site)] for site in sampled)
+    scattered = joined(site.unknowns for site in sampled)
     position = graph.block(np.zeros(len(scattered)))
     rename = np.arange(graph.size, dtype=np.int32)
     rename[scattered] = graph.elements(position)
@@ -119,7 +130,7 @@ def _censoring(site: Site) -> tuple[Site, Nodes]:
 
 def _limits(sampled: Iterable[Site], end: int) -> Nodes:
     """One end of each unknown's support."""
-    return joined(np.broadcast_to(site.law.support[end][:, None], site.rows.shape)[free(site)] for site in sampled)
+    return joined(np.broadcast_to(site.law.support[end][:, None], site.rows.shape)[site.free] for site in sampled)
 
 
 def _drop_idle_guards(flow: Flow, unknowns: Nodes, limits: tuple[Nodes, Nodes], whole: Mask) -> Ranges:

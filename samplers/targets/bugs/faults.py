@@ -13,7 +13,6 @@ from samplers.tape.nodes import Nodes, joined
 from samplers.targets.bugs.model import Array, Model, Site, name_of
 from samplers.targets.bugs.relations import Relation
 from samplers.targets.bugs.remarks import SampledIndex
-from samplers.targets.bugs.roles import free
 from samplers.targets.laws import Law, show
 
 _MOST_NAMED = 6
@@ -83,7 +82,7 @@ def require_possible(terms: Iterable[tuple[Site, Nodes]], non_finite: Mapping[in
         for check in checks:
             for member in np.flatnonzero(graph.is_constant(check) & ~np.isfinite(graph.values[check]))[:1]:
                 law = law.take([member])
-                cause, advice = _diagnosis(site, member, law, graph.values if not free(site)[member].any() else None)
+                cause, advice = _diagnosis(site, member, law, graph.values if not site.free[member].any() else None)
                 advice = _lost_number(law, law, non_finite) or advice or "Check the data and what is typed here."
                 raise InputError(f"{cause} {advice}{_order(law)}", site.place)
 
@@ -141,9 +140,7 @@ def _arguments(law: Law) -> Nodes:
 
 def _sources(law: Law, model: Model) -> Nodes:
     """The unknowns that the arguments are worked out from."""
-    return np.intersect1d(
-        ancestors(law.graph, _arguments(law)), joined(site.rows[free(site)] for site in model.sampled)
-    )
+    return np.intersect1d(ancestors(law.graph, _arguments(law)), joined(site.unknowns for site in model.sampled))
 
 
 def _lost_number(law: Law, frozen: Law, non_finite: Mapping[int, str]) -> str:
@@ -155,4 +152,6 @@ def _lost_number(law: Law, frozen: Law, non_finite: Mapping[int, str]) -> str:
 
 
 def _order(law: Law) -> str:
-    return f" The arguments of {law.name} are ({', '.join(law.typed)})." * (len(law.typed) > 1)
+    return f" The arguments of {law.name} are ({', '.join(law.typed)})." * (
+        len(law.typed) > 1 and not law.spelling.repeats
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.errors import Place
-from samplers.tape.nodes import Nodes
+from samplers.tape.nodes import Mask, Nodes
 from samplers.tape.ranges import Ranges
 from samplers.targets.laws import Law
 
@@ -64,6 +64,21 @@ class Site:
     def rows(self) -> Nodes:
         """`x`, with one row for each member."""
         return self.x.reshape(len(self), -1)
+
+    @property
+    def free(self) -> Mask:
+        """Which of `rows` are not data."""
+        return ~self.law.graph.is_constant(self.rows)
+
+    @property
+    def unknowns(self) -> Nodes:
+        return np.asarray(self.rows[self.free])
+
+    @property
+    def pinned(self) -> Mask:
+        """Which of `rows` their distribution holds at zero."""
+        flags = self.law.graph.value(self.law.formula(self.law.family.pinned or "0"))
+        return np.broadcast_to(flags.reshape(len(flags), -1) != 0, self.rows.shape)
 
     def take(self, members: Any) -> "Site":
         return replace(self, positions=self.positions[members], law=self.law.take(members))

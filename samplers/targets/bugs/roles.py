@@ -13,25 +13,15 @@ from samplers.targets.bugs.model import Site
 from samplers.targets.expressions import expand, expand_arrays
 
 
-def free(site: Site) -> Mask:
-    """Which of `site.rows` are not data."""
-    return ~site.law.graph.is_constant(site.rows)
-
-
-def is_pinned(site: Site) -> Mask:
-    flags = site.law.graph.value(site.law.formula(site.law.family.pinned or "0"))
-    return np.broadcast_to(flags.reshape(len(flags), -1) != 0, site.rows.shape)
-
-
 def pin_zeros(site: Site) -> None:
     """Make constants of the elements that their distribution holds at zero."""
-    graph, nodes = site.law.graph, site.rows[is_pinned(site) & free(site)]
+    graph, nodes = site.law.graph, site.rows[site.pinned & site.free]
     graph.kind[nodes], graph.values[nodes] = CONSTANT, 0
 
 
 def absorb_intervals(sites: Sequence[Site]) -> list[Site]:
     """An observed `dinterval` on an unknown only limits it, just as `C(,)` would, so it is rewritten as that."""
-    if not (intervals := [site for site in sites if site.law.family is interval.FAMILY and not free(site).any()]):
+    if not (intervals := [site for site in sites if site.law.family is interval.FAMILY and not site.free.any()]):
         return list(sites)
     graph = sites[0].law.graph
     can_limit = np.zeros(graph.size, bool)
@@ -72,7 +62,7 @@ def pedigree(graph: Graph, sites: Iterable[Site], limits: bool) -> Graph:
     links = [(site, graph.add([[ZERO], *parents(site, limits)])) for site in sites]
     copy = graph.copy()
     for site, hub in links:
-        copy.alias(site.rows[free(site)], np.broadcast_to(hub[:, None], site.rows.shape)[free(site)])
+        copy.alias(site.unknowns, np.broadcast_to(hub[:, None], site.rows.shape)[site.free])
     return copy
 
 
@@ -81,23 +71,23 @@ def sort_sites(graph: Graph, sites: Sequence[Site]) -> tuple[list[Site], list[Si
     observed: list[Site] = []
     unknown: list[Site] = []
     for site in sites:
-        complete, incomplete = site.split(~free(site).any(axis=1))
+        complete, incomplete = site.split(~site.free.any(axis=1))
         observed, unknown = observed + complete, unknown + incomplete
     evidence = [node for site in (*observed, *(site for site in unknown if site.censored)) for node in parents(site)]
     for site in unknown:
         improper = site.law.family.draw is None
-        partly_observed = (~free(site) & ~is_pinned(site)).any(axis=1)
+        partly_observed = (~site.free & ~site.pinned).any(axis=1)
         evidence.append(site.rows[partly_observed | improper])
     family_tree = pedigree(graph, unknown, limits=True)
     needed = np.zeros(family_tree.size, bool)
     needed[ancestors(family_tree, joined(evidence))] = True
-    splits = [site.split((needed[site.rows] & free(site)).any(axis=1)) for site in unknown]
+    splits = [site.split((needed[site.rows] & site.free).any(axis=1)) for site in unknown]
     return observed, [site for sampled, _ in splits for site in sampled], [site for _, rest in splits for site in rest]
 
 
 def top_level(flow: Flow, sites: Sequence[Site]) -> Mask:
     """In a pedigree: the nodes that depend on no unknown but themselves."""
-    unknowns = joined(site.rows[free(site)] for site in sites)
+    unknowns = joined(site.unknowns for site in sites)
     users = flow.users
     below = flow.mask(flow.descendants(users[2][runs(users[0][unknowns], users[1][unknowns])]))
     return flow.mask(unknowns) & ~below

@@ -63,6 +63,7 @@ def test_statements_in_any_order_with_ragged_loops_and_recurrences():
 SIZED = """data { D <- dim(y); columns <- length(y) / D[1] }
 model { for (i in 1:D[1]) { for (j in 1:columns) { y[i, j] ~ dnorm(m, 1) } }; m ~ dnorm(0, 1) }"""
 ORDERED_RATES = "r[1] ~ dexp(1) I(, r[2]); r[2] ~ dexp(1); for (i in 1:2) { y[i] ~ dpois(r[i]) }"
+SUMMED_COUNTS = "r ~ dexp(1); for (i in 1:4) { y[i] ~ dsum(n[i, ]); for (j in 1:2) { n[i, j] ~ dpois(r) } }"
 CENSORED = {"mu": (0.916353, 0.786431)}
 
 
@@ -89,6 +90,13 @@ CENSORED = {"mu": (0.916353, 0.786431)}
         ("r ~ dexp(1) T(30, ); y ~ dpois(100 * r)", {"y": 0}, {"r": (30 + 1 / 101, 1 / 101)}),
         (ORDERED_RATES, {"y": [0, 0]}, {"r[1]": (0.25, 0.25), "r[2]": (0.75, 5**0.5 / 4)}),
         ("p ~ ddirch(c(2, 1, 3))", {"p": [0.8, NA, NA]}, {"p[2]": (0.05, 0.2 * stats.beta.std(1, 3))}),
+        ("a ~ dpois(2); b ~ dpois(6); y ~ dsum(a, b)", {"y": 40}, {"a": (10, 7.5**0.5), "b": (30, 7.5**0.5)}),
+        ("a ~ dpois(20); b ~ dpois(20); c ~ dpois(40); y ~ dsum(a, b, c)", {"y": 1}, {"a": (0.25, 3**0.5 / 4)}),
+        ("a ~ dnorm(0, 1); b ~ dnorm(0, 1); y ~ dsum(a, b, 1)", {"y": 5}, {"b": (2, 0.5**0.5)}),
+        ("k ~ dbern(0.5); x ~ dexp(1); y ~ dsum(k, x)", {"y": 3}, {"k": (0.731059, 0.443409)}),
+        ("a ~ dbin(0.5, b); b ~ dpois(2); y ~ dsum(b, a)", {"y": 2}, {"b": (4 / 3, 2**0.5 / 3)}),
+        ("for (k in 1:3) { x[k] ~ dexp(1) }; y ~ dsum(x[])", {"y": 0.03}, {"x[2]": (0.01, 0.03 / 18**0.5)}),
+        (SUMMED_COUNTS, {"y": [3, 0, NA, 4], "n": [[NA, NA]] * 3 + [[1, 3]]}, {"r": (8 / 7, 8**0.5 / 7)}),
         ("y ~ dunif(0, top); top ~ dpar(9, 1)", {"y": 500}, {"top": (5000 / 9, stats.pareto.std(10) * 500)}),
     ],
 )
@@ -175,6 +183,10 @@ def test_the_deviance_is_that_of_the_data():
         ("x[1:2] ~ dmnorm(v[1:2], M[, 1:2])", DATA, 1, ["positive definite"]),
         ("x ~ dhyper(5, 6, 8, 1)", {}, 1, ["dialects", "dhyper.jags"]),
         ("k ~ dpois(3) T(1.2, 1.8)\ny ~ dnorm(k, 1)", {"y": 1}, 1, ["No valid start", "between 1.2 and 1.8"]),
+        ("a ~ dpois(1)\ny ~ dsum(2 * a, 1)", {"y": 3}, 2, ["dsum for y", "on the left of a ~"]),
+        ("a ~ dpois(1)\ny ~ dsum(1, 1)", {"y": 3}, 2, ["y is 3", "impossible"]),
+        ("a ~ dbern(0.5); b ~ dbern(0.5)\ny ~ dsum(a, b)", {"y": 3}, 2, ["y is 3", "impossible"]),
+        ("s[1:2] ~ car.proper(c(0, 0), c(1, 1), c(2, 1), c(1, 1), c(1, 2), 1, 0)", {}, 1, ["same C / M"]),
         ("t ~ dunif(0, 1)\ny ~ dunif(0, t)", {"y": 4}, None, ["No valid start"]),
     ],
 )
