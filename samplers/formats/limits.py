@@ -8,7 +8,7 @@ MOST_COLUMNS = 1_000_000
 MOST_CHAINS = 10_000
 
 
-def require_room(path: Path, chains: int, columns: int, values: float) -> None:
+def require_room(path: Path | str, *, chains: int = 0, columns: int = 0, values: float = 0) -> None:
     """Refuse a file that is past a limit, or whose `values` still to be read would not fit in memory."""
     import psutil
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from samplers.draws import Chain, Draws, Floats
 from samplers.errors import InputError
+from samplers.formats.combining import FileDraws
 from samplers.formats.layout import Format
 from samplers.formats.limits import require_room
 from samplers.formats.names import distinct
-from samplers.formats.part import Part
 from samplers.formats.progress import Progress, stretch
+from samplers.formats.text import reading
 
 NETCDF = Format("ArviZ netCDF")
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -28,28 +29,30 @@ _SAMPLER_COLUMNS = {  # under Stan's names, which the diagnostics and plots know
 _BLOCK_VALUES = 2**20
 
 
-def read(path: Path, progress: Progress) -> Part:
+def read(path: Path, progress: Progress) -> FileDraws:
     import h5py
 
-    try:
-        with h5py.File(path, "r", locking=False) as file:  # a lock would stop the sampler from saving again
-            return Part(path, NETCDF, _draws(path, file, progress))
-    except InputError:
-        raise
-    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:  # h5py raises them all
-        raise InputError(f"{path} is damaged, or is still being written: {error}") from error
+    # Given a path, HDF5 would lock the file against the sampler, or clash with ArviZ's lock in this process.
+    with reading(path) as raw:
+        try:
+            with h5py.File(raw, "r") as file:
+                return FileDraws(path, NETCDF, _draws(path, file, progress))
+        except InputError:
+            raise
+        except (OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError) as error:  # h5py raises them all
+            raise InputError(f"{path} is damaged, or is still being written: {error}") from error
 
 
 def _draws(path: Path, file: Any, progress: Progress) -> Draws:
     arrays = _arrays(file, "")
     if all(name.endswith("__") for name in arrays):
-        raise InputError(f"{path} has no posterior group with draws in it. Save it with ArviZ's to_netcdf.")
+        raise InputError(f"{path} has no posterior group of chains and draws. Save it with ArviZ's to_netcdf.")
     chains, draws = next(iter(arrays.values())).shape[:2]
     arrays = {name: array for name, array in arrays.items() if array.shape[:2] == (chains, draws)}
     early = {name: array for name, array in _arrays(file, "warmup_").items() if name in arrays}
     warmup = max((array.shape[1] for array in early.values()), default=0)
     widths = [math.prod(array.shape[2:]) for array in arrays.values()]
-    require_room(path, chains, sum(widths), chains * sum(widths) * (warmup + draws))
+    require_room(path, chains=chains, columns=sum(widths), values=chains * sum(widths) * (warmup + draws))
     values, column = np.empty((chains, sum(widths), warmup + draws)), 0
     for (name, array), width in zip(arrays.items(), widths, strict=True):
         own = values[:, column : column + width]
@@ -80,7 +83,10 @@ def _members(file: Any, name: str) -> dict[str, Any]:
 
     group = file[name] if own(file, name, h5py.Group) else {}
     arrays = {key: group[key] for key in group if own(group, key, h5py.Dataset)}
-    leading = tuple(len(arrays[key]) for key in ("chain", "draw") if key in arrays and arrays[key].ndim == 1)
+    axes = [arrays[key] for key in ("chain", "draw") if key in arrays]
+    if any(axis.ndim != 1 for axis in axes):  # one chain was selected, and the arrays have lost that axis
+        return {}
+    leading = tuple(map(len, axes))
     return {
         key: array
         for key, array in arrays.items()

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from samplers.errors import InputError
+from samplers.formats.combining import combine
+from samplers.formats.delimited.file import NotReady
 from samplers.formats.imported import Imported
-from samplers.formats.lines import Unready
-from samplers.formats.part import combine
 from samplers.formats.progress import Progress, stretch
 from samplers.formats.sources import Source, sources_of
 
@@ -29,7 +29,7 @@ class Follower:
     def __init__(self, paths: Iterable[str | Path] | str | Path) -> None:
         self._paths = _distinct(paths)
         self._sources: list[Source] = []
-        self._good: Imported | None = None
+        self._last_good: Imported | None = None
         self._changed = False
 
     def poll(self, progress: Progress | None = None) -> Imported | None:
@@ -41,22 +41,23 @@ class Follower:
         self._sources = self._sources or sources_of(self._paths, following=True)
         for source, report in zip(self._sources, _shares(self._sources, progress), strict=True):
             self._changed |= source.refresh(report)
-        if self._good and not self._changed:
+        if self._last_good and not self._changed:
             return None
         self._changed = False
         parts = [source.part for source in self._sources if source.part]
         problems = [source.problem for source in self._sources if source.problem]
         try:
-            if fatal := [problem for problem in problems if not (self._good or (parts and type(problem) is Unready))]:
+            fatal = [problem for problem in problems if not (parts and isinstance(problem, NotReady))]
+            if fatal and not self._last_good:
                 raise fatal[0]
-            self._good = combine(parts)
+            self._last_good = combine(parts)
         except InputError as error:
-            if not self._good:
+            if not self._last_good:
                 self._sources = []
                 raise
             problems.append(error)
-        notes = (*(f"Not up to date: {problem}" for problem in problems), *self._good.draws.notes)
-        return replace(self._good, draws=replace(self._good.draws, notes=notes))
+        notes = (*(f"Not up to date: {problem}" for problem in problems), *self._last_good.draws.notes)
+        return replace(self._last_good, draws=replace(self._last_good.draws, notes=notes))
 
 
 def _distinct(paths: Iterable[str | Path] | str | Path) -> list[Path]:

@@ -1,6 +1,6 @@
 """RevBayes's logs, of one run or of several combined."""
 
-from samplers.formats.header import Header
+from samplers.formats.delimited.header import Header
 from samplers.formats.layout import Format, Layout
 
 REVBAYES = Format("RevBayes", burn_in_percent=10)

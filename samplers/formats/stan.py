@@ -4,7 +4,7 @@ import math
 import re
 
 from samplers.errors import InputError
-from samplers.formats.header import Header
+from samplers.formats.delimited.header import Header
 from samplers.formats.layout import Format, Layout
 
 STAN = Format("Stan CSV")

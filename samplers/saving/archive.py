@@ -84,9 +84,10 @@ class Reader:
         return array
 
     def _size_of(self, name: str) -> int:
-        if name not in self._archive.NameToInfo:
-            raise Damaged(f"it has no {name}")
-        return self._archive.getinfo(name).file_size
+        try:
+            return self._archive.getinfo(name).file_size
+        except KeyError:
+            raise Damaged(f"it has no {name}") from None
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from samplers.formats.checking import Table, checked, parse_toml
 from samplers.formats.limits import require_room
 from samplers.formats.progress import Progress, stretch
 from samplers.formats.projects import MEMBER, PLAIN_SUFFIX, SUFFIX
-from samplers.formats.text import read_text, reading, refusals_worded
+from samplers.formats.text import read_errors_explained, read_text, reading
 from samplers.kernel import read_number
 from samplers.methods import AUTO, METHODS
 from samplers.project import FORMAT, Project, Tables, as_tables
@@ -51,7 +51,7 @@ def save(work: Work, path: str | Path, progress: Progress | None = None) -> None
 def load(path: str | Path, progress: Progress | None = None) -> Work:
     """No code is run: a Python target is only named. `progress` may raise, to cancel."""
     path = Path(path)
-    with refusals_worded(path):
+    with read_errors_explained(path):
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not an ordinary file.")
     with reading(path) as file:
@@ -61,7 +61,7 @@ def load(path: str | Path, progress: Progress | None = None) -> Work:
             reader = archive.reader(file, stretch(progress, 0, 1))
             text = reader.text(MEMBER)
             work = _work(text.decode("utf-8-sig", "replace"), path)
-            require_room(Path("It"), 0, 0, reader.size / 8)
+            require_room("It", values=reader.size / 8)
             draws, checkpoints = rows.read_draws(reader, text)
             return replace(work, draws=draws, checkpoints=checkpoints) if draws else _runnable(work)
         except InputError as error:

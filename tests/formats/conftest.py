@@ -1,6 +1,6 @@
 import pytest
 
-from samplers.formats import tail
+from samplers.formats.delimited import tail
 
 
 @pytest.fixture

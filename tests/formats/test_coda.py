@@ -56,3 +56,8 @@ def test_files_that_do_not_match_are_refused(saved):
             read_chains(saved(index, "CODAindex.txt"))
     with pytest.raises(InputError, match="chain files are not beside it"):
         read_chains(saved(INDEX, "lonely.ind"))
+
+
+def test_an_index_is_never_passed_over(saved):
+    with pytest.raises(InputError, match="is a CODA index"):
+        read_chains([saved(INDEX, "line.ind"), saved(chain(1).replace("  ", ","), "line1.out")])

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samplers.errors import InputError
-from samplers.formats import Follower, cells
+from samplers.formats import Follower
+from samplers.formats.delimited import cells
 
 
 def rows(start, end, value=0.125):

@@ -1,5 +1,7 @@
 """Stan, BEAST, MrBayes and RevBayes."""
 
+import re
+
 import pytest
 
 from samplers.errors import InputError
@@ -71,3 +73,16 @@ def test_a_combined_revbayes_log_is_taken_apart(saved):
     imported = read_chains(saved(f"Iteration\tReplicate_ID\tPosterior\ter[1][2]\n{rows}", "run.p"))
     assert (imported.format, imported.draws.notes) == ("RevBayes", ())
     assert imported.draws["er[1,2]"].tolist() == [[0, 2, 4], [1, 3, 5]]
+
+
+@pytest.mark.parametrize(
+    ("log", "format"),
+    [
+        ("# stan_version_major = 2\n# thin = 2\nlp__\ta\n-1\t1\n# 0.5, 0.25\n-2\t2\n", "Stan CSV"),
+        ("Sample\tposterior\tlikelihood\tprior\ta\n0\t-1\t-1\t0\t1\n2\t-2\t-2\t0\t2\n", "BEAST"),
+        ("[ID: 123]\nGen\tLnL\ta\n0\t-1\t1\n2\t-2\t2\n", "MrBayes"),
+    ],
+)
+def test_a_log_that_a_spreadsheet_saved_again_keeps_its_format(saved, log, format):
+    imported = read_chains(saved(re.sub(r"[^\t\n]+", r'"\g<0>"', log).replace("\t", ",")))
+    assert (imported.format, imported.draws["a"].tolist(), imported.draws.chains[0].step) == (format, [[1, 2]], 2)

@@ -50,3 +50,15 @@ def test_a_damaged_name_is_refused(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"theta", b"\xd1heta"))
     with pytest.raises(InputError, match="is damaged"):
         read_chains(path)
+
+
+def test_a_file_that_this_process_has_open_is_read(tmp_path):
+    path = written(tmp_path / "é θ.nc", {"posterior/theta": THETA})
+    with h5py.File(path):
+        assert read_chains(path).draws["theta[1,1]"].shape == (2, 5)
+
+
+def test_the_draws_of_one_selected_chain_are_not_taken_for_chains(tmp_path):
+    arrays = {"posterior/chain": 0, "posterior/draw": np.arange(5), "posterior/theta": THETA[0]}
+    with pytest.raises(InputError, match="of chains and draws"):
+        read_chains(written(tmp_path / "one.nc", arrays))

@@ -9,6 +9,13 @@ def test_text_reads_the_same_however_it_was_saved(saved, encoding):
     assert read_text(saved("# Größe\r\nx ~ dnorm(0, 1)\r\n", encoding=encoding)) == "# Größe\nx ~ dnorm(0, 1)\n"
 
 
+@pytest.mark.parametrize("text", ["−1", "°C\n1\n2\n", "# σ²\nmodel {\n y ~ dnorm(0, 1)\n}\n", "×\n1\n", "±½", "‰"])
+def test_text_that_is_nothing_like_prose_reads_as_it_was_written(saved, text):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        content = text.encode(encoding, "replace")
+        assert read_text(saved(content)) == content.decode(encoding)
+
+
 def test_an_empty_file_is_empty_text(saved):
     assert read_text(saved("")) == ""
 

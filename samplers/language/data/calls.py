@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from samplers.errors import InputError, suggestion
-from samplers.language.data.limits import MOST_VALUES, require_dimensions
+from samplers.language.data.limits import MOST_VALUES, require_dimensions, too_many_values
 from samplers.language.data.scanner import Scanner
 
 # An array of floats, an array of objects (text), a list, or NULL.
@@ -67,7 +67,7 @@ class Call:
         if not counts.size or not np.all((counts >= 0) & (counts == np.floor(counts))):
             raise self.error(f"'{name}' must hold whole numbers, none of them negative.")
         if counts.max() > MOST_VALUES:
-            self.reserve(np.inf)
+            raise too_many_values(self.scanner.place(self.at))
         return counts.astype(np.int64)
 
     def count(self, value: Value, name: str) -> int:
@@ -78,7 +78,7 @@ class Call:
         counts = self.counts(value, name)
         require_dimensions(len(counts), self.scanner.place(self.at, len(self.function)))
         if np.prod(np.maximum(counts, 1), dtype=float) > MOST_VALUES:
-            self.reserve(np.inf)
+            raise too_many_values(self.scanner.place(self.at))
         return tuple(counts.tolist())
 
     def reserve(self, values: float) -> None:

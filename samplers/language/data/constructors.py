@@ -70,7 +70,7 @@ def _shaped(call: Call, values: np.ndarray, shape: tuple[int, ...]) -> np.ndarra
     return values.reshape(shape, order="F")
 
 
-def _spread(call: Call, values: np.ndarray, size: int) -> np.ndarray:
+def _filled(call: Call, values: np.ndarray, size: int) -> np.ndarray:
     """One value fills an array. R would recycle several too, and so hide a lost row."""
     if values.size != 1:
         return values
@@ -82,7 +82,7 @@ def _array(call: Call) -> Value:
     given = call.bound("data", "dim", "dimnames")
     values = call.flat(given.get("data", np.array(np.nan)))
     shape = call.shape(given["dim"], "dim") if "dim" in given else values.shape
-    return _shaped(call, _spread(call, values, math.prod(shape)), shape)
+    return _shaped(call, _filled(call, values, math.prod(shape)), shape)
 
 
 def _matrix(call: Call) -> Value:
@@ -93,7 +93,7 @@ def _matrix(call: Call) -> Value:
         rows = math.ceil(values.size / (columns or 1))
     if columns is None:
         columns = math.ceil(values.size / (rows or 1))
-    values = _spread(call, values, rows * columns)
+    values = _filled(call, values, rows * columns)
     by_column = _shaped(call, values, (rows, columns))
     return values.reshape(rows, columns) if "byrow" in given and call.number(given["byrow"], "byrow") else by_column
 
@@ -154,7 +154,7 @@ def _diagonal(call: Call) -> Value:
         given["nrow"], values = values, np.array(1.0)
     size = call.count(given["nrow"], "nrow") if "nrow" in given else values.size
     call.reserve(size * size)
-    return np.diag(_shaped(call, _spread(call, values, size), (size,)))
+    return np.diag(_shaped(call, _filled(call, values, size), (size,)))
 
 
 def _zeros(call: Call) -> Value:
@@ -166,7 +166,7 @@ def _factor(call: Call) -> Value:
     given = call.bound("x", "levels", "labels", "ordered")
     values = call.flat(given.get("x")).tolist()
     levels = list(dict.fromkeys(call.flat(given["levels"]).tolist() if "levels" in given else values))
-    levels = [level for level in levels if level == level]
+    levels = [level for level in levels if level == level]  # not NaN
     if "levels" not in given:
         levels.sort(key=lambda level: (level.casefold(), level.swapcase()) if isinstance(level, str) else level)
     _note_levels(call, levels)

@@ -9,9 +9,8 @@ MOST_DIMENSIONS = 16
 MOST_NESTING = 40
 
 
-def require_room(values: float, place: Place) -> None:
-    if values > MOST_VALUES:
-        raise InputError(f"This would take the data past the limit of {MOST_VALUES:,} values.", place)
+def too_many_values(place: Place) -> InputError:
+    return InputError(f"This would take the data past the limit of {MOST_VALUES:,} values.", place)
 
 
 def require_dimensions(count: int, place: Place) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.errors import InputError
-from samplers.language.data.limits import require_room
+from samplers.language.data.limits import MOST_VALUES, too_many_values
 from samplers.language.data.variables import Data, Mask, size_text, values_text
 
 
@@ -32,7 +32,8 @@ def _joined(name: str, parts: list[Data]) -> tuple[Floats, Mask | None]:
     if len(parts) == 1:
         return parts[0].arrays[name], parts[0].columns.get(name)
     shape = _common_shape(name, parts)
-    require_room(math.prod(shape), parts[-1].places[name])
+    if math.prod(shape) > MOST_VALUES:
+        raise too_many_values(parts[-1].places[name])
     values, owners = np.full(shape, np.nan), np.full(shape, -1, np.int32)
     for number, part in enumerate(parts):
         array = np.atleast_1d(part.arrays[name])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from samplers.language.data import dumps, lists, objects, spreadsheets, tables
+from samplers.language.data import dumps, json_values, lists, spreadsheets, winbugs_tables
 from samplers.language.data.merging import merge
 from samplers.language.data.scanner import Scanner
 from samplers.language.data.variables import Data
@@ -14,9 +14,9 @@ Reader = Callable[[Scanner], list[Data]]
 # How each format begins, and its reader. What begins like none of them is read as a spreadsheet.
 _FORMATS: dict[re.Pattern[str], Reader] = {
     lists.OPENING: lists.read,
-    tables.OPENING: tables.read,
+    winbugs_tables.OPENING: winbugs_tables.read,
     dumps.OPENING: dumps.read,
-    objects.OPENING: objects.read,
+    json_values.OPENING: json_values.read,
 }
 # Such as "Data" or "Inits for chain 2 (dispersed):", on its own line or in front of a list.
 _CAPTION = re.compile(r"[^\W\d](?:(?!list\s*\()(?:[^\n=<\[{(]|(?<= )\()){0,200}(?:(?=list\s*\()|\n|\Z)")
@@ -38,9 +38,9 @@ def read_sets(text: str, source: str) -> list[Data]:
     scanner = Scanner(text, source)
     groups: list[list[Data]] = []
     names: set[str] = set()
-    for data in _sections(scanner, _FORMATS | {objects.OPENING: objects.read_sets}):
+    for data in _sections(scanner, _FORMATS | {json_values.OPENING: json_values.read_sets}):
         whole = data.arrays.keys() - data.columns.keys()
-        if not groups or data.format not in (tables.FORMAT, spreadsheets.FORMAT) or whole & names:
+        if not groups or data.format not in (winbugs_tables.FORMAT, spreadsheets.FORMAT) or whole & names:
             groups.append([])
             names = set()
         groups[-1].append(data)
@@ -62,7 +62,7 @@ def _sections(scanner: Scanner, formats: dict[re.Pattern[str], Reader]) -> list[
             scanner.count_variables(1, scanner.at)
             sections += read(scanner)
         elif not _skip_captions(scanner, formats, may_end=bool(sections)):
-            sections += _rest(scanner, bool(sections))
+            sections += _spreadsheet(scanner, bool(sections))
     return sections
 
 
@@ -84,7 +84,8 @@ def _skip_captions(scanner: Scanner, formats: dict[re.Pattern[str], Reader], may
     return False
 
 
-def _rest(scanner: Scanner, after_section: bool) -> list[Data]:
+def _spreadsheet(scanner: Scanner, after_section: bool) -> list[Data]:
+    """The rest of the text, unless it is plainly something else."""
     if after_section and scanner.peek() in ")]}":
         raise scanner.error(f"This '{scanner.peek()}' closes nothing.")
     ahead = scanner.text[scanner.at : scanner.at + 1000]

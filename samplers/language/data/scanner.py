@@ -4,7 +4,7 @@ import math
 import re
 
 from samplers.errors import InputError, Place
-from samplers.language.data.limits import MOST_CHARACTERS, MOST_VALUES, MOST_VARIABLES, require_room
+from samplers.language.data.limits import MOST_CHARACTERS, MOST_VALUES, MOST_VARIABLES, too_many_values
 
 NAME = r"(?:[^\W\d_]|\.(?!\d))[\w.]{0,255}"
 STRING = r"""(?:"(?:[^"\\]|\\.){0,9999}"|'(?:[^'\\]|\\.){0,9999}'|[“„][^“”\n]{0,9999}[“”]|‘[^’\n]{0,9999}’)"""
@@ -85,7 +85,7 @@ class Scanner:
         """Call before making more values than the text spells out."""
         self._values += values
         if self._values > MOST_VALUES:
-            require_room(self._values, self.place(at))
+            raise too_many_values(self.place(at))
 
     def count_variables(self, count: int, at: int) -> None:
         self._variables += count

@@ -12,9 +12,9 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.errors import InputError, Place
-from samplers.formats.cells import COMMENT
-from samplers.formats.header import Header
-from samplers.formats.spelling import EMPTY, NUMBER, TEXT, Spelling, is_number
+from samplers.formats.delimited.cells import COMMENT
+from samplers.formats.delimited.header import Header
+from samplers.formats.delimited.numbers import EMPTY, MISSING, NUMBER, TEXT, NumberReader, is_number
 from samplers.language.data.scanner import Scanner
 from samplers.language.data.variables import values_text
 
@@ -33,11 +33,15 @@ class Sheet:
     cells: "pl.Series"  # every cell that was read, and where each row begins among them
     starts: np.ndarray
 
+    def __getitem__(self, rows: slice | np.ndarray) -> "Sheet":
+        return Sheet(self.values[rows], self.kinds[rows], self.lines[rows], self.cells, self.starts[rows])
+
     def text(self, row: int, column: int) -> str:
         return str(self.cells[int(self.starts[row]) + column]).strip()
 
 
 def lines_from(text: str, start: int) -> list[str]:
+    """Split a block at a time, so that other threads get their turn."""
     lines = []
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
@@ -75,6 +79,7 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def read_sheet(scanner: Scanner, header: Header, lines: list[str], above: int) -> Sheet:
+    """`lines` are those under the header, and `above` counts the text's lines before them."""
     import polars as pl
 
     blocks, numbers, width = [], array("q"), len(header.names)
@@ -86,21 +91,28 @@ def read_sheet(scanner: Scanner, header: Header, lines: list[str], above: int) -
             blocks.append(pl.Series(block, dtype=pl.String))
             block = []
     cells = pl.concat([*blocks, pl.Series(block, dtype=pl.String)])
-    values, kinds = Spelling(header.separator).read(cells)
+    values, kinds = NumberReader(header.separator).read(cells)
     values, kinds = values.reshape(-1, width), kinds.reshape(-1, width)
+    sheet = Sheet(values, kinds, np.asarray(numbers), cells, width * np.arange(len(numbers)))
     used = (kinds != EMPTY).any(axis=1)
     if width == 1:
         used |= np.array([lines[number - above - 1] == '""' for number in numbers], bool)  # how pandas writes NA
         if used.any() and not all(line.strip() for line in lines[numbers[used.argmax()] - above : numbers[-1] - above]):
             scanner.note("empty lines are skipped. Write NA for a missing value.")
-    rows = np.flatnonzero(used)
-    if len(rows) > 1 and _are_units(kinds[rows]):
-        scanner.note(f"line {numbers[rows[0]]} is skipped, because it seems to hold units.")
-        rows = rows[1:]
-    for _ in range(_summaries(cells.gather(rows * width))):
-        scanner.note(f"line {numbers[rows[-1]]} is skipped, because its label marks a total or a mean.")
-        rows = rows[:-1]
-    return Sheet(values[rows], kinds[rows], np.asarray(numbers)[rows], cells, rows * width)
+    return _observations(scanner, sheet[used])
+
+
+def _observations(scanner: Scanner, sheet: Sheet) -> Sheet:
+    """Without a row of units at the top, or totals at the foot."""
+    if len(sheet.lines) > 1 and _are_units(sheet.kinds):
+        scanner.note(f"line {sheet.lines[0]} is skipped, because it seems to hold units.")
+        sheet = sheet[1:]
+    elif len(sheet.lines) > 1 and NUMBER not in sheet.kinds[0] and np.sum(sheet.kinds[0] == MISSING) > 1:
+        scanner.note(f"line {sheet.lines[0]} has no numbers, so its values are NA. If it holds units, delete it.")
+    for _ in range(_summaries(sheet.cells.gather(sheet.starts))):
+        scanner.note(f"line {sheet.lines[-1]} is skipped, because its label marks a total or a mean.")
+        sheet = sheet[:-1]
+    return sheet
 
 
 def _are_units(kinds: np.ndarray) -> bool:

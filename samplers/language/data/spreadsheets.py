@@ -7,8 +7,8 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.errors import InputError, Place
-from samplers.formats.header import find_header, has_content
-from samplers.formats.spelling import EMPTY, GARBLED, NUMBER, TEXT
+from samplers.formats.delimited.header import Header, find_header, has_content
+from samplers.formats.delimited.numbers import EMPTY, GARBLED, NUMBER, TEXT
 from samplers.language.data.columns import HEADING, Column, assembled
 from samplers.language.data.scanner import NAME, Scanner
 from samplers.language.data.sheet import Sheet, lines_from, read_sheet
@@ -27,15 +27,7 @@ def read(scanner: Scanner) -> list[Data]:
     start = scanner.text.rfind("\n", 0, scanner.at) + 1
     start = scanner.at if scanner.text[start : scanner.at].strip() else start
     lines, above = lines_from(scanner.text, start), scanner.place(start).line - 1
-    header = find_header(Path(), lines[:_TOP])
-    if header is None or not header.named or not header.lines:
-        raise scanner.error("These columns have no names. Put a name above each." if header else _UNKNOWN)
-    scanner.count_variables(len(header.names), start)
-    if titles := [line.strip(" \t,;") for line in header.preamble if has_content(line)]:
-        scanner.note(f"{titles[0][:60]!r} is skipped: the names are read from line {above + header.lines}.")
-    places = _located(header.names, lines[header.lines - 1], Place(scanner.source, above + header.lines, 1))
-    if "NA" in header.names:
-        raise InputError("It is unclear which line holds the names. Separate the cells with commas or tabs.", places[0])
+    header, places = _header(scanner, lines, above)
     sheet = read_sheet(scanner, header, lines[header.lines :], above + header.lines)
     if not len(sheet.lines):
         raise InputError("This table has names, but no rows.", places[0])
@@ -52,6 +44,20 @@ def read(scanner: Scanner) -> list[Data]:
     data = assembled(scanner, columns, FORMAT)
     scanner.at = len(scanner.text)
     return [data]
+
+
+def _header(scanner: Scanner, lines: list[str], above: int) -> tuple[Header, list[Place]]:
+    """With the place of each name."""
+    header = find_header(Path(), lines[:_TOP])
+    if header is None or not header.named or not header.lines:
+        raise scanner.error("These columns have no names. Put a name above each." if header else _UNKNOWN)
+    scanner.count_variables(len(header.names), scanner.at)
+    if titles := [line.strip(" \t,;") for line in header.preamble if has_content(line)]:
+        scanner.note(f"{titles[0][:60]!r} is skipped: the names are read from line {above + header.lines}.")
+    places = _located(header.names, lines[header.lines - 1], Place(scanner.source, above + header.lines, 1))
+    if "NA" in header.names:
+        raise InputError("It is unclear which line holds the names. Separate the cells with commas or tabs.", places[0])
+    return header, places
 
 
 def _located(cells: list[str] | tuple[str, ...], line: str, start: Place) -> list[Place]:

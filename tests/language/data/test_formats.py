@@ -32,6 +32,7 @@ def read(text):
         ("Y[,1] Y[,3] Y[,2]\n1 3 2\n4 6 5", BY_ROW),
         ("Y[1,] Y[2,]\n1 4\n2 5\n3 6\nEND", BY_ROW),
         ('"Y[,1]","Y[,2]","Y[,3]"\n1,2,3\n4,5,6', BY_ROW),
+        ("Y[,1],Y[,2],Y[,3]\n1,2,3\n4,5,6", BY_ROW),
     ],
 )
 def test_order(text, expected):
@@ -87,6 +88,7 @@ def test_r_notation(value, expected):
         "n = 2 patients\nx;y\n-1,5;NA\n2;1.000",
         "site\tx\ty\n\tkg\tm\na\t−1.5\t\nb\t2\t1000\nTotal\t0.5\t1000",
         "site,x,y\n,-,-\n#1,-1.5\n# a comment\n#2,2,1000",
+        '"x","y"\n"1",-1.5,NA\n"2",2,1000',
         "x  y\n-1.5 NA\n 2 1000",
         "list(x = c(-1.5, 2))\ny\nNA\n1000",
     ],
@@ -113,6 +115,7 @@ def test_a_group_called_total_is_kept():
         ('{"s": ["a"],\n "y": 1}', "JSON", (2, 2, 3), "s is skipped"),
         ("\nsite,y\na,1", "CSV", (2, 6, 1), "site is skipped"),
         ("Weight (kg),y\n1,2", "CSV", (1, 13, 1), "called Weight.kg"),
+        ("x,y\n-,-\n1,2", "CSV", (1, 3, 1), "line 2 has no numbers"),
         ("Data\nx[] y[]\n1 2", "WinBUGS table", (2, 5, 3), "'Data'"),
     ],
 )

@@ -1,13 +1,13 @@
 """Plain tables, from R, pandas, NumPy, a spreadsheet or our own export."""
 
-from samplers.formats.header import Header
+from samplers.formats.delimited.header import Header
 from samplers.formats.layout import Format, Layout
 from samplers.formats.names import unguarded
 
 TABLE = Format("plain table")
 
 # In order of preference. Beside `.chain`, only posterior's own names are special: a variable may be called `draw`.
-_CHAIN = ("chain__", "chain", "chain_id", "chain id", "chains", "walker")
+_CHAIN = ("chain__", "chain", "chain_id", "chain id", "chains", "walker", "replicate_id")
 _ITERATION = ("iter__", "iteration", "iter", "draw", "draw__", "generation")
 _PERHAPS_ITERATION = ("sample", "state", "step", "gen")
 _ROW_NUMBERS = (".draw", "unnamed: 0", "...1")

@@ -1,6 +1,7 @@
 """Numbers as samplers, R, pandas and spreadsheets spell them."""
 
 import re
+import unicodedata
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,19 +19,22 @@ _MISSING = rf"na|n/a|<na>|null|none|missing|[-.?]|[+-]?(?:nan\(\w*\)|1\.#(?:ind|
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf", "1.#inf": "inf", "-1.#inf": "-inf"}
 _SPACES = r"[\s'’]"
 _GARBLED = r"^\(?[+-]?\d+([.,\s]\d{3})*([.,]\d+)?(e[+-]?\d+)?\s?[-%)]?$"
-_LOOKS_NUMERIC = re.compile(r"[+\-−]?(?:(?:\d+(?:[.,\s'’]\d+)*[.,]?|[.,]\d+)(?:e[+\-−]?\d+)?|inf|infinity|nan)", re.I)
-_LOOKS_MISSING = re.compile(_MISSING, re.I)
+_EXPONENT = r"[ed][+\-−]?\d+"  # Fortran writes 1.5D-03
+_LOOKS_NUMERIC = re.compile(
+    rf"[+\-−]?(?:(?:\d+(?:[.,\s'’]\d+)*[.,]?|[.,]\d+)(?:{_EXPONENT})?|inf|infinity|nan)", re.IGNORECASE
+)
+_LOOKS_FAULTY = re.compile(rf"{_MISSING}|\(\d*[.,]\d+\)|\d*[.,]\d+-", re.IGNORECASE)
 
 
 def is_number(cell: str) -> bool:
-    return bool(_LOOKS_NUMERIC.fullmatch(cell))
+    return bool(_LOOKS_NUMERIC.fullmatch(unicodedata.normalize("NFKC", cell)))
 
 
 def is_word(cell: str) -> bool:
-    return bool(cell) and not is_number(cell) and not _LOOKS_MISSING.fullmatch(cell)
+    return bool(cell) and not is_number(cell) and not _LOOKS_FAULTY.fullmatch(cell)
 
 
-class Spelling:
+class NumberReader:
     """Turns one file's cells into numbers. What a comma means is settled by the first cells that show it."""
 
     def __init__(self, separator: str) -> None:
@@ -60,14 +64,7 @@ class Spelling:
 
     def _decimal_mark(self, cells: "pl.Series") -> str | None:
         """1,234 could be either thing, but 0,234 and 1,23 and 1.234,5 could not."""
-        shown = [
-            mark
-            for mark, other in (",.", ".,")
-            if (
-                cells.str.contains(rf"^[+\-−]?[\d{other}\s'’]*[{mark}]\d+([eE][+\-−]?\d+)?$")
-                & ~cells.str.contains(rf"^[+\-−]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+$")
-            ).any()
-        ]
+        shown = [mark for mark, other in (",.", ".,") if _shows_decimal_mark(cells, mark, other)]
         if not shown and self._separator == ";":
             return ","
         return shown[0] if len(shown) == 1 else None
@@ -77,7 +74,7 @@ class Spelling:
 
         if len(distinct := cells.unique()) < len(cells):  # most are repeats, of NA or of a label
             values, kinds = self._read_unusual(distinct)
-            places = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
+            places = cells.replace_strict(distinct, pl.Series(np.arange(len(distinct)))).to_numpy()
             return values[places], kinds[places]
         cell, mark = pl.col("cell"), self.decimal or "."
         thousands = {".": rf"(?:,|{_SPACES})", ",": rf"(?:\.|{_SPACES})", None: _SPACES}[self.decimal]
@@ -97,9 +94,15 @@ class Spelling:
         )
         table = (
             pl.LazyFrame({"cell": cells})
-            .select(tidied.str.replace_all("[−–]", "-"))
+            .select(tidied.str.replace_all("[−–]", "-").str.replace(r"(\.\d*)d([+-]?\d+)$", "${1}e${2}"))
             .with_columns(value=digits.str.replace(mark, ".", literal=True).cast(pl.Float64, strict=False))
             .select("value", kind=kind.cast(pl.UInt8))
             .collect()
         )
         return table["value"].to_numpy(), table["kind"].to_numpy()
+
+
+def _shows_decimal_mark(cells: "pl.Series", mark: str, other: str) -> bool:
+    as_decimal = cells.str.contains(rf"^[+\-−]?[\d{other}\s'’]*[{mark}]\d+([eE][+\-−]?\d+)?$")
+    as_thousands = cells.str.contains(rf"^[+\-−]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+$")
+    return (as_decimal & ~as_thousands).any()

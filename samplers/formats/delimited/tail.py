@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from samplers.errors import InputError
-from samplers.formats.text import reading, recognise
+from samplers.formats.text import codec_of, reading
 
 BLOCK_BYTES = 2**22  # small enough that no step on a block holds the GIL for more than a few milliseconds
 LONGEST_LINE = 2**25
 FINISHED_AFTER_SECONDS = 600
 _ANCHOR_BYTES = 4096
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Rewritten(Exception):
@@ -28,6 +27,7 @@ class Tail:
         self.unfinished = b""  # what follows the last line end
         self._status: os.stat_result | None = None
         self._first = self._last = b""  # the two ends of what has been read
+        self._codec = ""
         self._decoder: codecs.IncrementalDecoder | None = None
         self._after_return = False
 
@@ -64,10 +64,11 @@ class Tail:
 
     def _in_utf8(self, content: bytes) -> bytes:
         if self._decoder is None:
-            self._decoder = codecs.getincrementaldecoder(encoding_of(content, self.path))(errors="replace")
-        elif content.isascii() and not self._first.startswith(_UTF16_MARKS):
+            self._codec = codec_of(content, self.path)
+            self._decoder = codecs.getincrementaldecoder(self._codec)(errors="replace")
+        if self._codec != "utf_16" and content.isascii():  # saves two copies
             return content
-        return self._decoder.decode(content).encode().removeprefix(codecs.BOM_UTF8)
+        return self._decoder.decode(content).encode().replace(codecs.BOM_UTF8, b"")  # joined files have several
 
     def _whole_lines(self, text: bytes) -> bytes:
         if text:  # a Windows line end may be split between two reads
@@ -81,10 +82,3 @@ class Tail:
         if len(self.unfinished) > LONGEST_LINE:
             raise InputError(f"{self.path} has a line of more than {LONGEST_LINE // 2**20} MB, which is the limit.")
         return lines
-
-
-def encoding_of(start: bytes, path: Path) -> str:
-    """The codec of a file that begins so. The sample ends at a separator, so that no character is cut in two."""
-    sample = start[: 2**16]
-    end = max(map(sample.rfind, b"\n\r,;\t"))
-    return recognise(sample[: end + end % 2] if end > 0 else sample, path).encoding

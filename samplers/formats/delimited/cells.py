@@ -16,13 +16,14 @@ from numpy.typing import NDArray
 
 from samplers.draws import Floats
 from samplers.errors import InputError
-from samplers.formats.spelling import EMPTY, NUMBER, SPREADSHEET_ERROR, Spelling
+from samplers.formats.delimited.numbers import EMPTY, NUMBER, SPREADSHEET_ERROR, NumberReader
 
 if TYPE_CHECKING:
     import polars as pl
 
-COMMENT = re.compile(rf"(?!(?i:{SPREADSHEET_ERROR}))(?:#|```).*")
-_COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}".encode())  # far quicker to search for than ^
+# A spreadsheet may put a comment in quotation marks. ``` is a fence that was copied from Markdown.
+COMMENT = re.compile(rf' *(?:(?!(?i:{SPREADSHEET_ERROR}))#|"# |"#"[,;\t]*$|```).*', re.MULTILINE)
+_COMMENT_LINE = re.compile(f"\n{COMMENT.pattern}".encode(), re.MULTILINE)  # far quicker to search for than ^
 _LINE_END = "-0e-00"  # a cell that stands for one. It is a number, so that it needs no special reading
 _NARROW = 500  # columns
 
@@ -37,10 +38,10 @@ class LineError(InputError):
 @dataclass(frozen=True)
 class Rows:
     values: Floats  # (rows, width)
-    kinds: NDArray[np.uint8]  # (rows, width)
+    kinds: NDArray[np.uint8]  # (rows, width): NUMBER, EMPTY and so on
     lines: NDArray[np.int64]  # each row's line in the file
     places: NDArray[np.int64]  # and in the block
-    split: Callable[[], Split]
+    split: Callable[[], Split]  # the block as text, which few need
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -62,9 +63,9 @@ class CellReader:
 
     def __init__(self, path: Path, separator: str, width: int, line: int = 1) -> None:
         self._path, self._separator, self._width = path, separator, width
-        self._spelling = Spelling(separator)
-        self._odd: list[int] = []  # the columns in which the last block had more than numbers
-        self._spare = 0  # the empty cells at the end of its rows
+        self._numbers = NumberReader(separator)
+        self._text_columns: list[int] = []  # those in which the last block had more than numbers
+        self._trailing = 0  # the empty cells at the end of each of its rows
         self.line = line  # of the next block
 
     def read(self, block: bytes) -> Rows:
@@ -80,26 +81,26 @@ class CellReader:
         """The rows, if the block is like the last one, and has no empty cell that might be a short row's padding."""
         import polars as pl
 
-        commas, width = self._spelling.decimal == ",", self._width + self._spare
+        commas, width = self._numbers.decimal == ",", self._width + self._trailing
         if width > _NARROW or block.startswith(b"\n") or (commas and b"." in block):
             return None
-        schema = {f"column_{column}": pl.String if column in self._odd else pl.Float64 for column in range(width)}
+        schema = {f"column_{n}": pl.String if n in self._text_columns else pl.Float64 for n in range(width)}
         try:
             table = pl.read_csv(block, has_header=False, separator=self._separator, schema=schema, decimal_comma=commas)
         except pl.exceptions.PolarsError:
             return None
-        if table.null_count().row(0) != (0,) * self._width + (table.height,) * self._spare:
+        if table.null_count().row(0) != (0,) * self._width + (table.height,) * self._trailing:
             return None
         if b'"' in block and table.height != block.count(b"\n"):
             return None
         values = np.empty((self._width, table.height))
         kinds = np.zeros(values.shape, np.uint8)
         for column, cells in enumerate(table.get_columns()[: self._width]):
-            if column in self._odd:
-                values[column], kinds[column] = self._spelling.read(cells)
+            if column in self._text_columns:
+                values[column], kinds[column] = self._numbers.read(cells)
             else:
                 values[column] = cells.to_numpy()
-        if self._odd and np.any(np.all(kinds == EMPTY, axis=0)):
+        if self._text_columns and np.any(np.all(kinds == EMPTY, axis=0)):
             return None
         places = np.arange(table.height)
         lines, self.line = self.line + places, self.line + table.height
@@ -107,14 +108,14 @@ class CellReader:
 
     def _read_by_cell(self, block: bytes) -> Rows:
         cells, starts, ends = self._split(block)
-        values, kinds = self._spelling.read(cells)
+        values, kinds = self._numbers.read(cells)
         places = np.flatnonzero(self._rows_in_use(kinds, starts, ends))
         picks = starts[places, None] + np.arange(self._width)
         rows = Rows(values[picks], kinds[picks], self.line + places, places, lambda: (cells, starts, ends))
         self.line += len(ends)
         if len(rows):
-            self._odd = np.flatnonzero(rows.kinds.any(axis=0)).tolist()
-            self._spare = int((ends - starts)[places[-1]]) - self._width
+            self._text_columns = np.flatnonzero(rows.kinds.any(axis=0)).tolist()
+            self._trailing = int((ends - starts)[places[-1]]) - self._width
         return rows
 
     def is_complete(self, line: bytes) -> bool:
@@ -123,11 +124,12 @@ class CellReader:
             cells, _, _ = self._split(self._tidied(line + b"\n"))
         except InputError:
             return False
-        kinds = self._spelling.read(cells)[1][:-1]
+        kinds = self._numbers.read(cells)[1][:-1]
         closed = line.endswith(b'"') or len(kinds) > self._width
         return len(kinds) >= self._width and (closed or kinds[-1] == NUMBER or cells[-2].isalpha())
 
     def _split(self, block: bytes) -> Split:
+        """polars is told that the separator ends a line, so that every cell is a row of one column."""
         import polars as pl
 
         separator = self._separator

@@ -6,10 +6,10 @@ from samplers.draws import Chain, Floats
 from samplers.store import Store
 
 
-class Track:
+class GrowingChain:
     def __init__(self, columns: int, capacity: int = 0) -> None:
         self._store = Store(1 + columns, capacity)  # the iterations, then the values
-        self._shared = False
+        self._shared = False  # whether a snapshot looks into the store
         self._gaps = 0
         self._first_gap = 0.0
         self._replaced = 0
@@ -54,7 +54,7 @@ class Track:
         self._replaced += old.shape[1] - rows
         self._resumed_at = iteration
 
-    def chain(self, number: int, warmup: int) -> Chain:
+    def snapshot(self, number: int, warmup: int) -> Chain:
         self._shared = True
         first = int(self._iterations[0]) if len(self) else 1
         if first == 0 and self._step == 1:  # rows counted from 0, so that a burn-in of 100 would drop 101

@@ -5,63 +5,66 @@ from itertools import pairwise
 import numpy as np
 
 from samplers.draws import Draws, Floats
-from samplers.formats.cells import CellReader, LineError, Rows
-from samplers.formats.columns import Columns
-from samplers.formats.header import Header
+from samplers.formats.combining import FileDraws
+from samplers.formats.delimited.cells import CellReader, LineError, Rows
+from samplers.formats.delimited.columns import Columns
+from samplers.formats.delimited.growing import GrowingChain
+from samplers.formats.delimited.header import Header
+from samplers.formats.delimited.numbers import GARBLED, NUMBER, TEXT
 from samplers.formats.layout import Layout
 from samplers.formats.limits import require_room
-from samplers.formats.part import Part
-from samplers.formats.spelling import NUMBER, TEXT
-from samplers.formats.track import Track
 
-_LONG = 2**21  # rows. Spare room costs no memory, but only once columns are several huge pages long
+_LONG_CHAIN = 2**21  # rows. Only in columns that span several huge pages does spare room cost no memory
 _DISORDERED = (
     "the iteration numbers keep repeating or going back. Sort the rows by iteration. "
     "If they hold several chains, give the column that tells them apart the name `chain`."
 )
 
+Label = float | str  # what a file calls a chain
+
 
 class Body:
     def __init__(self, header: Header, layout: Layout) -> None:
-        require_room(header.path, 1, len(header.names), 0)
+        require_room(header.path, columns=len(header.names))
         self.reader = CellReader(header.path, header.separator, len(header.names), header.lines)
         self.layout = layout
         self.rows = 0
         self._header = header
         self._columns = Columns(header, layout, self.reader.read(b"\n"))  # an empty line, in the header's place
-        self._tracks: list[tuple[float | str, Track]] = []  # each with the file's label for it
-        self._open: dict[float | str, Track] = {}
+        self._chains: list[tuple[Label, GrowingChain]] = []
+        self._open: dict[Label, GrowingChain] = {}  # the latest under each label
 
     def add(self, rows: Rows, share: float) -> None:
         """Take in `reader`'s next rows. They are `share` of the whole file, which tells how much room it will need."""
         rows = self._without_headings(rows)
         if not len(rows):
             return
-        expected = 0
         if not self.rows:
             self._columns = Columns(self._header, self.layout, rows)
-            expected = int(len(rows) / share)
-            require_room(self._header.path, 1, 1, expected * len(self._columns.names))
-        values, column = self._columns.values(rows), self._columns.iteration
-        iterations = None if column is None else self._columns.counter(rows, column)
         groups = self._groups(rows)
-        if self.layout.chain is not None and len(groups) == 1 and expected < _LONG:  # other chains may follow
-            expected = 0
+        capacity = 0 if self.rows else self._capacity(int(len(rows) / share), len(groups))
+        values, iterations = self._columns.values(rows), self._columns.iterations(rows)
         for label, picked in groups:
             if label not in self._open:
-                self._begin(label, int(1.1 * expected / len(groups)))
-            own = self._counted(label, len(rows.lines[picked])) if iterations is None else iterations[picked]
-            self._extend(label, own, values[:, picked], rows.lines[picked])
+                self._begin(label, capacity)
+            lines = rows.lines[picked]
+            own = self._counted(label, len(lines)) if iterations is None else iterations[picked]
+            self._extend(label, own, values[:, picked], lines)
         self.rows += len(rows)
+
+    def _capacity(self, expected_rows: int, chains: int) -> int:
+        """The rows to reserve for each chain of the first block. Refuses a file that will not fit."""
+        require_room(self._header.path, values=expected_rows * len(self._columns.names))
+        others_may_follow = self.layout.chain is not None and chains == 1
+        return 0 if others_may_follow and expected_rows < _LONG_CHAIN else int(1.1 * expected_rows / chains)
 
     def _without_headings(self, rows: Rows) -> Rows:
         """Leave out a row of units under the header, and the header where a resumed run repeats it."""
         if not rows.kinds.any():
             return rows
-        numberless, words = ~np.any(rows.kinds == NUMBER, axis=1), np.mean(rows.kinds >= TEXT, axis=1)
-        wordy = numberless & (words > 0.5)
-        numbered = self.layout.iteration is not None
-        units = numberless & (rows.lines == self._header.lines + 1) & ((words > 0) | numbered)
+        numberless = ~np.any((rows.kinds == NUMBER) | (rows.kinds == GARBLED), axis=1)
+        wordy = numberless & (np.mean(rows.kinds == TEXT, axis=1) > 0.5)
+        units = numberless & (rows.lines == self._header.lines + 1)
         for row in np.flatnonzero(wordy & ~units).tolist():
             if tuple(rows.text(row, column) for column in range(rows.values.shape[1])) != self._header.names:
                 raise LineError(self._header.path, rows.lines[row], "here are words, where a row of numbers should be.")
@@ -70,7 +73,7 @@ class Body:
                 raise LineError(self._header.path, rows.lines[row], cause)
         return rows[~(wordy | units)] if np.any(wordy | units) else rows
 
-    def _groups(self, rows: Rows) -> list[tuple[float | str, slice | np.ndarray]]:
+    def _groups(self, rows: Rows) -> list[tuple[Label, slice | np.ndarray]]:
         """Each chain's label, and its rows."""
         column = self.layout.chain
         if column is None:
@@ -88,17 +91,17 @@ class Body:
         groups.sort(key=lambda group: group[0])
         return [(rows.text(g[0], column) if np.isnan(numbers[g[0]]) else numbers[g[0]], g) for g in groups]
 
-    def _begin(self, label: float | str, capacity: int = 0) -> None:
-        require_room(self._header.path, len(self._tracks) + 1, 1, 0)
-        last = len(self._tracks[-1][1]) if self._tracks else 0  # chains tend to be equally long
-        self._open[label] = Track(len(self._columns.names), max(capacity, last))
-        self._tracks.append((label, self._open[label]))
+    def _begin(self, label: Label, capacity: int = 0) -> None:
+        require_room(self._header.path, chains=len(self._chains) + 1)
+        last = len(self._chains[-1][1]) if self._chains else 0  # chains tend to be equally long
+        self._open[label] = GrowingChain(len(self._columns.names), max(capacity, last))
+        self._chains.append((label, self._open[label]))
 
-    def _counted(self, label: float | str, rows: int) -> Floats:
+    def _counted(self, label: Label, rows: int) -> Floats:
         """The next iterations of a chain whose file does not give them."""
         return 1 + self.layout.thin * (len(self._open[label]) + np.arange(rows, dtype=np.float64))
 
-    def _extend(self, label: float | str, iterations: Floats, values: Floats, lines: np.ndarray) -> None:
+    def _extend(self, label: Label, iterations: Floats, values: Floats, lines: np.ndarray) -> None:
         turns = np.flatnonzero(np.diff(iterations) <= 0) + 1
         if len(turns) > max(3, len(iterations) // 10):
             raise LineError(self._header.path, lines[turns[0]], _DISORDERED)
@@ -107,20 +110,20 @@ class Body:
                 self._begin(label)
             self._open[label].extend(iterations[start:end], values[:, start:end])
 
-    def part(self, notes: list[str]) -> Part:
-        """A snapshot, which later blocks leave as it is."""
-        path, tracks = self._header.path, self._tracks or [(1, Track(len(self._columns.names)))]
+    def snapshot(self, notes: list[str]) -> FileDraws:
+        """The chains so far. Later blocks leave them as they are."""
+        path, found = self._header.path, self._chains or [(1, GrowingChain(len(self._columns.names)))]
         notes = [*notes, *self._columns.notes()]
         if not self._header.named:
             notes.append("there is no header, so the columns are named by position.")
-        if len(self._tracks) > len(self._open):
+        if len(self._chains) > len(self._open):
             notes.append("where the iteration numbers start again, a new chain is taken to begin.")
         notes = [f"{path.name}: {note}" for note in notes]
         chains = []
-        for place, (label, track) in enumerate(tracks, 1):
+        for place, (label, growing) in enumerate(found, 1):
             numbered = not isinstance(label, str) and float(label).is_integer()
-            chains.append(track.chain(int(label) if numbered else place, self.layout.warmup))
-            where = f"{path.name}, chain {int(label) if numbered else label}" if len(tracks) > 1 else path.name
-            notes += [f"{where}: {note}" for note in track.notes()]
+            chains.append(growing.snapshot(int(label) if numbered else place, self.layout.warmup))
+            where = f"{path.name}, chain {int(label) if numbered else label}" if len(found) > 1 else path.name
+            notes += [f"{where}: {note}" for note in growing.notes()]
         draws = Draws(self._columns.names, tuple(chains), notes=tuple(notes))
-        return Part(path, self.layout.format, draws, self.layout.model)
+        return FileDraws(path, self.layout.format, draws, self.layout.model)

@@ -56,7 +56,8 @@ def _object(scanner: Scanner) -> Data:
     entries: list[Entry] = []
     scanner.count_variables(1, scanner.at)
     _require(scanner, "{")
-    while (not entries and not scanner.accept("}")) or (entries and _goes_on(scanner, "}")):
+    more = not scanner.accept("}")
+    while more:
         if scanner.peek() != '"':
             raise scanner.error(f"A name in straight double quotation marks is needed here, but {scanner.found()}.")
         start, name = scanner.at, _decoded(scanner)
@@ -64,6 +65,7 @@ def _object(scanner: Scanner) -> Data:
         place = scanner.place(start, scanner.at - start)
         _require(scanner, ":")
         entries.append((name, place, _array(name, place, _decoded(scanner))))
+        more = _goes_on(scanner, "}")
     return collected(entries, _FORMAT)
 
 
@@ -94,7 +96,7 @@ def _decoded(scanner: Scanner) -> Any:
     return value
 
 
-def _unquoted(text: str) -> float | str:
+def _number_or_text(text: str) -> float | str:
     """jsonlite and Stan write "NA" and "Inf", and some programs put every number in quotation marks."""
     if text in ("", "n/a", "N/A"):
         return np.nan
@@ -104,7 +106,8 @@ def _unquoted(text: str) -> float | str:
         return text
 
 
-def _array(name: str, place: Place, value: Any) -> Floats | str:
+def _flattened(name: str, place: Place, value: Any) -> tuple[list[Any], list[int]]:
+    """The items of nested arrays, and their shape."""
     shape: list[int] = []
     items = [value]
     while items and isinstance(items[0], list):
@@ -116,14 +119,17 @@ def _array(name: str, place: Place, value: Any) -> Floats | str:
                 has = f"has {values_text(len(item))}" if isinstance(item, list) else "is no array"
                 raise InputError(f"{name}[{index},] {has}, but the first has {shape[-1]}. Pad it with null.", place)
         items = [inner for item in items for inner in item]
-    items = [_unquoted(item) if type(item) is str else item for item in items]
+    return items, shape
+
+
+def _array(name: str, place: Place, value: Any) -> Floats | str:
+    items, shape = _flattened(name, place, value)
+    items = [_number_or_text(item) if type(item) is str else item for item in items]
     kinds = {type(item) for item in items if item is not None and item == item}
     if kinds == {str}:
         return "text"
     if kinds - {float, bool}:
         odd = next(item for item in items if isinstance(item, str | list | tuple))
-        what = (
-            f'the text "{odd[:30]}"' if isinstance(odd, str) else "an array" if isinstance(odd, list) else "an object"
-        )
+        what = {list: "an array", tuple: "an object"}.get(type(odd)) or f'the text "{odd[:30]}"'
         raise InputError(f"{name} has {what} where a number should be.", place)
     return np.array(items, float).reshape(shape)

@@ -16,37 +16,41 @@ _MOST_NOTES = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class FileDraws:
     path: Path
     format: Format
     draws: Draws  # its chains have the file's own numbers, or 1 if it gives none
-    model: str = ""
+    model: str = ""  # its name, if the file gives it
 
 
-def combine(parts: Sequence[Part]) -> Imported:
-    model = next((part for part in parts if any(map(len, part.draws.chains))), parts[0])
-    found = [(chain, part.path) for part in parts for chain in _matched(part, model)]
-    numbers = [chain.number for chain, _ in found]
-    if len(set(numbers)) < len(numbers) or min(numbers) < 0:
-        numbers = list(range(1, len(numbers) + 1))
-    elif min(numbers) == 0:
-        numbers = [number + 1 for number in numbers]
+def combine(parts: Sequence[FileDraws]) -> Imported:
+    reference = next((part for part in parts if any(map(len, part.draws.chains))), parts[0])
+    found = [(chain, part.path) for part in parts for chain in _matched(part, reference)]
+    numbers = _renumbered([chain.number for chain, _ in found])
     order = np.argsort(numbers)
     chains = tuple(replace(found[at][0], number=numbers[at]) for at in order)
     notes = [*_differences(parts), *dict.fromkeys(note for part in parts for note in part.draws.notes)]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES - 1 :] = [f"There are {len(notes) - _MOST_NOTES + 1:,} more notes like these."]
     sparse = frozenset.intersection(*(part.draws.sparse for part in parts))
-    draws = Draws(model.draws.names, chains, notes=tuple(notes), sparse=sparse)
-    return Imported(draws, model.format.name, model.format.burn_in_percent, tuple(found[at][1] for at in order))
+    draws = Draws(reference.draws.names, chains, notes=tuple(notes), sparse=sparse)
+    sources = tuple(found[at][1] for at in order)
+    return Imported(draws, reference.format.name, reference.format.burn_in_percent, sources)
 
 
-def _matched(part: Part, model: Part) -> list[Chain]:
-    """The part's chains, with their columns in the model's order."""
-    apart = f"{model.path} and {part.path} are not chains of one run"
-    if part.format != model.format:
-        raise InputError(f"{apart}: their formats are {model.format.name} and {part.format.name}.")
-    wanted, own = model.draws, part.draws
+def _renumbered(numbers: list[int]) -> list[int]:
+    """The files' own numbers, counted from 1, unless they clash."""
+    if len(set(numbers)) < len(numbers) or min(numbers) < 0:
+        return list(range(1, len(numbers) + 1))
+    return [number + 1 for number in numbers] if min(numbers) == 0 else numbers
+
+
+def _matched(part: FileDraws, reference: FileDraws) -> list[Chain]:
+    """The part's chains, with their columns in the reference's order."""
+    apart = f"{reference.path} and {part.path} are not chains of one run"
+    if part.format != reference.format:
+        raise InputError(f"{apart}: their formats are {reference.format.name} and {part.format.name}.")
+    wanted, own = reference.draws, part.draws
     if own.names == wanted.names:
         return list(own.chains)
     lacking = [name for name in wanted.names if name not in own.columns]
@@ -59,7 +63,7 @@ def _matched(part: Part, model: Part) -> list[Chain]:
     return [replace(chain, values=chain.values[order]) for chain in own.chains]
 
 
-def _differences(parts: Sequence[Part]) -> list[str]:
+def _differences(parts: Sequence[FileDraws]) -> list[str]:
     notes = []
     if len(models := sorted({part.model for part in parts if part.model})) > 1:
         notes.append(f"The files have the same columns but come from different models: {listed(models)}.")

@@ -4,11 +4,13 @@ import numpy as np
 
 from samplers.draws import LOG_WEIGHT, Floats
 from samplers.errors import InputError
-from samplers.formats.cells import LineError, Rows
-from samplers.formats.header import Header
+from samplers.formats.delimited.cells import LineError, Rows
+from samplers.formats.delimited.header import Header
+from samplers.formats.delimited.numbers import EMPTY, GARBLED, NUMBER, TEXT
 from samplers.formats.layout import Layout
 from samplers.formats.names import distinct, listed
-from samplers.formats.spelling import EMPTY, GARBLED, MISSING, NUMBER, TEXT
+
+_LONG_FORM = {("parameter", "value"), ("variable", "value"), (".variable", ".value")}  # of ggmcmc, pandas, tidybayes
 
 
 class Columns:
@@ -16,7 +18,7 @@ class Columns:
 
     def __init__(self, header: Header, layout: Layout, first: Rows) -> None:
         self._path, self._headings = header.path, layout.names
-        self.iteration = None if layout.iteration_in_doubt and not _counts(first, layout) else layout.iteration
+        self.iteration = None if layout.iteration_in_doubt and not _counts_upwards(first, layout) else layout.iteration
         text = np.any(first.kinds == TEXT, axis=0) & ~np.any(first.kinds == NUMBER, axis=0)
         blank = np.all(first.kinds == EMPTY, axis=0)
         headed = [c for c, name in enumerate(layout.names) if name and c not in (layout.chain, self.iteration)]
@@ -26,6 +28,9 @@ class Columns:
         self.names = distinct([layout.names[column] for column in picks])
         if not set(self.names) - {LOG_WEIGHT}:
             raise InputError(f"{header.path} has no variable with numbers. Its columns are {listed(header.names)}.")
+        for column in self._text:
+            if (column.lower(), self.names[-1].lower()) in _LONG_FORM:
+                raise InputError(f"{header.path} has a row for each {column} of each draw. Give each its own column.")
         self._picks = np.array(picks)
         together = picks == list(range(picks[0], picks[-1] + 1))
         self._span = slice(picks[0], picks[-1] + 1) if together else self._picks  # a slice copies nothing
@@ -36,13 +41,15 @@ class Columns:
         """The variables, shaped (columns, rows)."""
         values = rows.values.T[self._span]
         if rows.kinds.any():
-            self._inspect(rows, rows.kinds[:, self._picks])
+            self._check_cells(rows, rows.kinds[:, self._picks])
         if (nans := np.isnan(values)).any():
             self._missing += nans.sum(axis=1)
         return values
 
-    def counter(self, rows: Rows, column: int) -> Floats:
-        """A column of iteration numbers."""
+    def iterations(self, rows: Rows) -> Floats | None:
+        """None if no column counts them."""
+        if (column := self.iteration) is None:
+            return None
         values = rows.values[:, column]
         if not np.all(whole := (np.abs(values) < 2**53) & (values == np.rint(values))):
             row = int(whole.argmin())
@@ -50,12 +57,14 @@ class Columns:
             raise LineError(self._path, rows.lines[row], cause)
         return values
 
-    def _inspect(self, rows: Rows, kinds: np.ndarray) -> None:
-        for row, column in np.argwhere(kinds == GARBLED)[:1]:
+    def _check_cells(self, rows: Rows, kinds: np.ndarray) -> None:
+        if len(garbled := np.argwhere(kinds == GARBLED)):
+            row, column = garbled[0]
             cause = f"{self._cell(rows, row, column)}, which is not a number, or could be read as more than one."
             advice = "Save numbers in one plain form, such as -1234.5."
             raise LineError(self._path, rows.lines[row], f"{cause} {advice}")
-        for row, column in np.argwhere(kinds > MISSING)[: not self._first_text]:
+        if not self._first_text and len(texts := np.argwhere(kinds == TEXT)):
+            row, column = texts[0]
             self._first_text = f"on line {rows.lines[row]}, {self._cell(rows, row, column)}"
 
     def _cell(self, rows: Rows, row: int, column: int) -> str:
@@ -72,7 +81,7 @@ class Columns:
         return notes
 
 
-def _counts(rows: Rows, layout: Layout) -> bool:
+def _counts_upwards(rows: Rows, layout: Layout) -> bool:
     """Whether the supposed iteration column holds whole numbers that rise, as good as always, within a chain."""
     values = rows.values[:, layout.iteration]
     if layout.chain is not None and len(rows):
