@@ -31,6 +31,21 @@ def _reach(found: Nodes, seeds: int, unseen: Mask, start: Nodes, count: Nodes, l
 
 
 @compiled
+def _list_users(nodes: Nodes, start: Nodes, count: Nodes, inputs: Nodes, ends: Nodes, users: Nodes) -> None:
+    """A counting sort. `ends` comes as zeros, and is left holding where each node's list in `users` ends."""
+    for node in nodes:
+        for k in range(start[node], start[node] + count[node]):
+            ends[inputs[k]] += 1
+    filled = 0
+    for node in range(len(ends)):
+        ends[node], filled = filled, filled + ends[node]
+    for node in nodes:
+        for k in range(start[node], start[node] + count[node]):
+            users[ends[inputs[k]]] = node
+            ends[inputs[k]] += 1
+
+
+@compiled
 def _levels(level: Nodes, waiting: Nodes, ready: Nodes, end: int, start: Nodes, count: Nodes, users: Nodes) -> None:
     """Kahn's sort, from the `end` nodes that are `ready`. A node on or after a cycle is left `waiting`."""
     at = 0
@@ -50,7 +65,7 @@ def _levels(level: Nodes, waiting: Nodes, ready: Nodes, end: int, start: Nodes, 
 def reach(seeds: Any, links: Links, within: Mask) -> Nodes:
     """Those of the seeds that are `within`, and all that they lead to without leaving it."""
     checkpoint()
-    seeds = distinct(seeds)
+    seeds = distinct(np.asarray(seeds, np.int32))
     seeds = seeds[within[seeds]]
     found, unseen = np.empty(len(within), np.int32), within.copy()
     found[: len(seeds)], unseen[seeds] = seeds, False
@@ -77,10 +92,11 @@ class Flow:
 
     @cached_property
     def users(self) -> Links:
-        inputs = self.graph.inputs[self.graph.edges(self.nodes)]
-        users = np.repeat(self.nodes, self.graph.count[self.nodes])[np.argsort(inputs, kind="stable")]
-        count = np.bincount(inputs, minlength=len(self.live)).astype(np.int32)
-        return np.cumsum(count, dtype=np.int32) - count, count, users
+        graph = self.graph
+        ends, users = np.zeros(len(self.live), np.int32), np.empty(graph.count[self.nodes].sum(), np.int32)
+        _list_users(self.nodes, graph.start, graph.count, graph.inputs, ends, users)
+        count = np.diff(ends, prepend=np.int32(0))
+        return ends - count, count, users
 
     @cached_property
     def levels(self) -> NDArray[np.int32]:

@@ -8,7 +8,7 @@ from scipy import sparse
 from samplers.tape import arithmetic, arrays
 from samplers.tape.flow import Links, ancestors, reach
 from samplers.tape.graph import ONE, Graph, linear
-from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct, mask_of
+from samplers.tape.nodes import LINEAR, Mask, Nodes, distinct, joined, mask_of
 
 _SHORT = 3  # a sum of this many terms is cheaper to repeat in each of its users than to work out apart
 _MOST_TERMS = 30_000_000
@@ -41,7 +41,7 @@ def fuse(graph: Graph, roots: Any, whole: Any = None) -> None:
 
     terms = _as_matrix(graph, sums)
     is_sum = mask_of(sums, graph.size)
-    terms = _multiplied_out(terms, distinct(roots if whole is None else whole), is_sum)
+    terms = _multiplied_out(terms, distinct(joined([roots if whole is None else whole])), is_sum)
     is_sum = mask_of(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
     terms = _diagonal(is_sum) @ terms
     for _ in range(_ROUNDS):

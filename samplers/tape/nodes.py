@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from samplers.compiling import compiled
+
 Nodes = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
@@ -24,16 +26,31 @@ def mask_of(nodes: Any, size: int) -> Mask:
     return mask
 
 
-def distinct(nodes: Any) -> Nodes:
-    """Sorted. On a million nodes `np.unique`, which hashes, takes ten times as long."""
-    ordered = np.sort(np.asarray(nodes, np.int32), axis=None)
+def distinct(numbers: Any) -> NDArray[Any]:
+    """Sorted, for numbers that are not negative. On a million `np.unique`, which hashes, takes ten times as long."""
+    ordered = np.sort(numbers, axis=None)
     return ordered[np.diff(ordered, prepend=-1) != 0]
+
+
+def without(numbers: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:
+    """`np.setdiff1d`, without its hashing."""
+    return distinct(numbers[~np.isin(numbers, others, kind="table")])
 
 
 def runs(starts: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.int64]:
     """The ranges of `counts[i]` numbers from `starts[i]`, end to end."""
-    ends = np.cumsum(counts)
-    return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+    numbers = np.empty(counts.sum(), np.int64)
+    _fill_runs(numbers, np.array(starts, np.int64), np.array(counts, np.int64))
+    return numbers
+
+
+@compiled
+def _fill_runs(numbers: NDArray[np.int64], starts: NDArray[np.int64], counts: NDArray[np.int64]) -> None:
+    at = 0
+    for run in range(len(counts)):
+        for k in range(counts[run]):
+            numbers[at] = starts[run] + k
+            at += 1
 
 
 def distinct_rows(table: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -12,7 +12,6 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from samplers.distributions.categorical import draw_index
 from samplers.markov.updates.update import Joint, Update
@@ -62,7 +61,7 @@ def label_updates(joint: Joint, x: Nodes, low: np.ndarray, sizes: np.ndarray) ->
     """For those of x, which take `sizes` values from `low`, whose groups are small enough."""
     graph, (owners, nodes), copies = joint.graph, joint.blankets.members(x), 0
     links = sparse.csr_array((np.ones(len(nodes)), (owners, len(x) + nodes)), (len(x) + len(joint.flow.live),) * 2)
-    label = connected_components(links, directed=False)[1]
+    label = sparse.csgraph.connected_components(links, directed=False)[1]
     nodes = distinct(nodes)
     group_of, order = label[len(x) + nodes], np.argsort(label[: len(x)], kind="stable")
     in_block = (graph.kind[nodes] != VARIABLE) & (graph.kind[nodes] < LINEAR)

@@ -12,7 +12,7 @@ from samplers.markov.updates.update import Joint
 from samplers.tape import arithmetic, arrays
 from samplers.tape.backwards import Edges, edges, join
 from samplers.tape.graph import ONE, ZERO, Graph
-from samplers.tape.nodes import LINEAR, PASSIVE, VARIABLE, Mask, Nodes, joined, runs
+from samplers.tape.nodes import LINEAR, PASSIVE, VARIABLE, Mask, Nodes, distinct, joined, runs
 from samplers.targets.gradients import picked_edges
 
 _MOST_PAIRS = 30_000_000
@@ -41,7 +41,7 @@ def quadratic_in(joint: Joint, unknowns: Nodes) -> Quadratic:
     graph, active, size = joint.graph, joint.depending_on(unknowns), len(unknowns)
     linear, squares, _ = _classify(joint, active)
     terms = _factors(joint, squares)
-    slopes = _slopes(graph, np.union1d(linear, terms.source).astype(np.int32), active, unknowns)
+    slopes = _slopes(graph, distinct(joined([linear, terms.source])), active, unknowns)
 
     # Differentiate each term's first factor. What is left of it is `weight * factor * source`.
     term, at = _matches(terms.source, slopes.source)
@@ -140,7 +140,7 @@ def _gradient(graph: Graph, quadratic: Edges, plain: Edges, size: int) -> tuple[
     """Sums of `weight * factor * source`. A factor that many terms share, such as a precision, is taken outside."""
     factor, width = quadratic.factor.astype(np.int64), np.int64(graph.size)
     by_unknown, by_source = (
-        np.unique(factor * width + other) // width for other in (quadratic.target, quadratic.source)
+        distinct(factor * width + other) // width for other in (quadratic.target, quadratic.source)
     )
     fewer = np.bincount(by_unknown, minlength=graph.size) <= 1.5 * np.bincount(by_source, minlength=graph.size)
     shared, apart = quadratic.take(fewer[factor]), join([quadratic.take(~fewer[factor]), plain])

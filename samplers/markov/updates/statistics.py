@@ -13,7 +13,7 @@ from samplers.markov.updates.update import Joint
 from samplers.tape import arithmetic, arrays
 from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
 from samplers.tape.graph import ONE
-from samplers.tape.nodes import LINEAR, VARIABLE, Nodes, joined
+from samplers.tape.nodes import LINEAR, VARIABLE, Nodes, distinct, joined, without
 from samplers.targets.gradients import picked_edges
 
 PLAIN, LOG, LOG_COMPLEMENT, _LOG_SUCCESSOR = range(4)
@@ -38,12 +38,12 @@ class Statistics:
         chosen = self._active[joint.terms] & ~np.isin(joint.terms, own_limits)
         parts = [edges(SEED, _place(joint.terms[chosen], PLAIN), joint.weights[chosen])]
         self._stuck: list[Nodes] = []
-        self._reached = frontier = np.unique(parts[0].target)
+        self._reached = frontier = distinct(parts[0].target)
         for _ in range(_DEEPEST):
             if not len(frontier):
                 break
             parts.append(join(list(self._steps(frontier))))
-            frontier = np.setdiff1d(parts[-1].target, self._reached)
+            frontier = without(parts[-1].target, self._reached)
             self._reached = np.append(self._reached, frontier)
         self._edges = join(parts)
         self._failed = joint.sources(joined([frontier // 4, *self._stuck]).astype(np.int32), self._active)
@@ -59,11 +59,12 @@ class Statistics:
 
     def _steps(self, places: np.ndarray) -> Iterator[Edges]:
         graph, nodes, ways = self._graph, (places // 4).astype(np.int32), places % 4
-        for kind, way in np.unique(np.column_stack([graph.kind[nodes], ways]), axis=0):
-            group = nodes[(graph.kind[nodes] == kind) & (ways == way)]
+        keys = _place(graph.kind[nodes], ways)
+        for key in distinct(keys):
+            (kind, way), group = divmod(key, 4), nodes[keys == key]
             if kind != VARIABLE:
                 step = self._step(group, way) if kind >= LINEAR else edges([], [])
-                self._stuck.append(np.setdiff1d(group, step.source // 4))
+                self._stuck.append(without(group, step.source // 4))
                 yield step.take(step.target >= 0)
 
     def _step(self, nodes: Nodes, way: int) -> Edges:

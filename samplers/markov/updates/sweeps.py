@@ -1,5 +1,7 @@
 """Which update each unknown of a model gets, and the ways in which those can make up a sweep."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from samplers.errors import InputError
@@ -15,7 +17,7 @@ from samplers.markov.updates.update import Joint, Update, sweep_code
 from samplers.tape.calling import run
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
-from samplers.tape.machine import Operation, Tally, Tape
+from samplers.tape.machine import Code, Operation, Tally, Tape
 from samplers.tape.nodes import Nodes, joined
 from samplers.targets.gradients import rough
 from samplers.targets.target import Target
@@ -33,6 +35,11 @@ def call(tape: Tape) -> None:
 def now_and_then(period: float, tape: Tape, tally: Tally) -> None:
     if tally.iteration % period == period - 1:
         run(tape)
+
+
+def _shared(tape: Tape) -> Code:
+    """A call in place of a copy, which for a large model takes hundreds of megabytes. The tape counts its own work."""
+    return replace(call(tape), work=0)
 
 
 def smooth_unknowns(target: Target) -> Nodes:
@@ -70,25 +77,24 @@ class Sweeps:
             others = [update for update in exact if not np.isin(update.moves, smooth).all() and update not in labels]
             self._add_blocks(smooth, labels, awkward + others, only_nuts)
         self._schedule()
-        self._add_backups()
 
     def _schedule(self) -> None:
         """Each plan's `codes`, and the tape that must `refresh` the nodes when a chain changes to another."""
         self.updates = list(dict.fromkeys(update for plan in self.plans.values() for update in plan))
         used = joined(nodes for each in self.updates for nodes in (each.needs, each.leaves, each.moves))
         flow = Flow(self.graph, used)
-        self.codes = {number: sweep_code(flow, plan) for number, plan in self.plans.items()}
+        sweeps = {number: Tape(sweep_code(flow, plan)) for number, plan in self.plans.items()}
         drawn = flow.descendants(flow.nodes[self.graph.is_random(flow.nodes)])
         self.refresh = Tape([flow.code(flow.without(drawn))])
 
-    def _add_backups(self) -> None:
-        """Each sweep has places where it sticks, which a short trial can miss. So another relieves it now and then."""
+        # Each sweep has places where it sticks, which a short trial can miss. So another relieves it now and then.
         wanted = {NUTS: RESCALED if RESCALED in self.plans else PLAIN, FITTED: NUTS, PLAIN: RESCALED}
         self.backups = {plan: backup for plan, backup in wanted.items() if {plan, backup} <= self.plans.keys()}
         self.periods = self.graph.variables(4, 1e15)
         for plan, backup in self.backups.items():
-            relief = Tape([call(self.refresh), *self.codes[backup], call(self.refresh)])
-            self.codes[plan].append(now_and_then(self.periods[plan], relief))
+            relief = Tape([call(self.refresh), _shared(sweeps[backup]), call(self.refresh)])
+            sweeps[plan] = Tape([_shared(sweeps[plan]), now_and_then(self.periods[plan], relief)])
+        self.codes = {number: _shared(sweep) for number, sweep in sweeps.items()}
 
     def _add_blocks(
         self, smooth: Nodes, labels: list[LabelUpdate], others: list[Update], only_nuts: float | None

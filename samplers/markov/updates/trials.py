@@ -100,7 +100,7 @@ class Trials:
         return int(plan) if plan in self._sweeps.plans else min(self._sweeps.plans)
 
     def sweep(self, extras: Callable[[int], list[Code]] = lambda plan: []) -> list[Code]:
-        codes = {plan: [*code, *extras(plan)] for plan, code in self._sweeps.codes.items()}
+        codes = {plan: [code, *extras(plan)] for plan, code in self._sweeps.codes.items()}
         if len(codes) == 1:
             return codes.popitem()[1]
         return [run_if(self.choice, plan, Tape(code)) for plan, code in codes.items()]

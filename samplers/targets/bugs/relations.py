@@ -7,7 +7,6 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from samplers.errors import InputError
 from samplers.language.syntax import Definition, Expression, Loop, Statement, Stochastic, Variable
@@ -93,7 +92,7 @@ def stages(needs: Needs) -> Iterator[tuple[list[str], bool]]:
     number = {name: k for k, name in enumerate(needs)}
     pairs = np.array([(number[name], number[other]) for name in needs for other in needs[name]], int).reshape(-1, 2)
     links = sparse.csr_array((np.ones(len(pairs)), tuple(pairs.T)), (len(needs), len(needs)))
-    groups = connected_components(links, connection="strong")[1]
+    groups = sparse.csgraph.connected_components(links, connection="strong")[1]
     members = defaultdict(list)
     for name, group in zip(needs, groups.tolist(), strict=True):
         members[group].append(name)
