@@ -29,10 +29,12 @@ class Imported:
     def kept(self, burn_in: str | int | None = None, thin: int = 1) -> Draws:
         """The draws left after any warm-up and `burn_in`: a count of rows, "25%", or None for the format's usual."""
         text = f"{self.burn_in_percent}%" if burn_in is None else str(burn_in).strip()
-        if re.fullmatch(r"\d{1,18}", text):
-            dropped, amount = [int(text)] * len(self.draws.chains), "draw" if int(text) == 1 else f"{int(text):,} draws"
-        elif (match := re.fullmatch(r"(\d{1,2}(?:[.,]\d{1,9})?|100) ?%", text)) is not None:
-            dropped, amount = [_share(c, Fraction(match[1].replace(",", "."))) for c in self.draws.chains], text
+        if re.fullmatch(r"\d{1,15}|\d{1,6}e\d", text):
+            count = int(float(text))
+            dropped, amount = [count] * len(self.draws.chains), "draw" if count == 1 else f"{count:,} draws"
+        elif match := re.fullmatch(r"(\d{1,2}(?:[.,]\d{1,9})?|100) ?%", text):
+            percent = Fraction(match[1].replace(",", "."))
+            dropped, amount = [_share(chain, percent) for chain in self.draws.chains], text
         else:
             raise InputError(f"The burn-in is {text!r}. Give a number of draws, such as 500, or a share, such as 25%.")
         chains = tuple(_without(c, rows, thin) for c, rows in zip(self.draws.chains, dropped, strict=True))

@@ -13,7 +13,7 @@ MAIN = Path(__file__).parents[2] / "main.py"
 
 def test_a_run_and_its_csv_give_the_same_summary(cli, tmp_path):
     out = tmp_path / "draws.csv"
-    status, text, _ = cli("run", "--log-density", "-x^2/2", "--draws", "2e3", "--seed", 3, "--out", out, "--json")
+    status, text, _ = cli("run", "--log-density", "-x^2/2", "--draws", "2,000", "--seed", 3, "--out", out, "--json")
     ran, read = json.loads(text), json.loads(cli("diagnose", out, "--json")[1])
     assert (status, ran["seed"], ran["draws"], ran["acceptance"]) == (0, 3, [2000] * 4, [1] * 4)
     assert ran["variables"] == read["variables"]
@@ -22,7 +22,7 @@ def test_a_run_and_its_csv_give_the_same_summary(cli, tmp_path):
 
 def test_examples_are_listed_and_can_be_overridden(cli):
     assert all(name in cli("examples")[1] for name in examples())
-    result = json.loads(cli("run", "--example", "normal-mh", "--sampler", "slice", "--chains", 2, "--json")[1])
+    result = json.loads(cli("run", "--example", "normal-mh", "--sampler", "Slice", "--chains", 2, "--json")[1])
     assert result["acceptance"] == [1, 1]
 
 
@@ -45,6 +45,14 @@ def test_strict_exits_3_on_a_finding(cli):
         (["run", "--example", "triangle", "--out", "no/such/folder.csv"], "does not exist"),
         (["run", "--python", "missing.py:f", "--start", "x=0"], "no file called missing.py"),
         (["diagnose", "missing.csv"], "missing.csv"),
+        (["diagnose", "missing.csv", "--thin", "0"], "not in the range"),
+        (["run", "--example", "triangle", "--draws", "1,5"], "not a whole number"),
+        (["diagnos", "draws.csv"], "Did you mean diagnose?"),
+        (["help"], "Did you mean --help?"),
+        (["missing.csv"], "no file called missing.csv"),
+        (["--example", "banana"], "mcmc-workbench run --example"),
+        (["run", "banana"], "Put --example in front"),
+        (["run", "--model", "model.txt", "--inits", "1.txt", "2.txt"], "'2.txt' would be a second"),
     ],
 )
 def test_bad_input_gets_one_message(cli, arguments, cause):

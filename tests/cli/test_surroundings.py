@@ -1,6 +1,11 @@
 import ctypes
 import io
+import json
+import signal
+import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -25,9 +30,13 @@ def test_a_path_that_cannot_even_be_looked_at_is_refused(read):
         read("a" * 300)
 
 
-def test_ctrl_c_inside_the_compiler_stops_cleanly(cli, monkeypatch):
+def test_ctrl_c_inside_the_compiler_stops_cleanly(cli, monkeypatch, request):
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+    )
+
     def interrupt():
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
 
     def compiler():
         ctypes.CFUNCTYPE(None)(interrupt)()
@@ -35,6 +44,27 @@ def test_ctrl_c_inside_the_compiler_stops_cleanly(cli, monkeypatch):
 
     monkeypatch.setattr("samplers.project.examples", compiler)
     assert cli("examples") == (1, "", "Stopped.\n")
+
+
+def test_ctrl_c_while_the_commands_are_imported_stops_cleanly():
+    code = (
+        "import signal, sys\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "sys.addaudithook(lambda event, what: event == 'import' and what[0] == 'click' and signal.raise_signal(2))\n"
+        "from workbench.cli import main\n"
+        "main(['examples'])\n"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    assert (done.returncode, done.stderr) == (1, "Stopped.\n")
+
+
+def test_wildcards_and_the_home_folder_are_expanded_but_brackets_are_not(cli, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    for value, name in enumerate(("run1.csv", "run[1].csv", "run[1]b.csv")):
+        (tmp_path / name).write_text(f"x\n{value}\n")
+    for given, mean in (("~/run[1].csv", 1), ("~/run[1]*.csv", 1.5), ("~/run?.csv", 0)):
+        assert json.loads(cli("diagnose", given, "--json")[1])["variables"]["x"]["mean"] == mean
 
 
 @pytest.mark.parametrize("terminal", [True, False])

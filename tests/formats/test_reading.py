@@ -29,7 +29,7 @@ def test_files_that_do_not_belong_together_are_told_apart(saved, tmp_path):
         read_chains(tmp_path)
 
 
-@pytest.mark.parametrize(("burn_in", "first"), [(None, 0), ("3", 3), (3, 3), ("29%", 29), ("12.5 %", 12)])
+@pytest.mark.parametrize(("burn_in", "first"), [(None, 0), ("3", 3), (3, 3), ("1e1", 10), ("29%", 29), ("12.5 %", 12)])
 def test_burn_in_counts_rows(saved, burn_in, first):
     imported = read_chains(saved("iter,x\n" + "".join(f"{5 * row},{row}\n" for row in range(100))))
     assert imported.kept(burn_in, thin=2)["x"][0].tolist() == list(range(first, 100, 2))

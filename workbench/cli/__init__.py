@@ -1,62 +1,14 @@
-"""The command line. Each command imports what it needs when it runs, and only the window imports Qt."""
+"""The command line. Each command imports what it needs when it runs, and only the window imports Qt.
 
+This file imports next to nothing, so that Ctrl-C is in hand from the start.
+"""
+
+import atexit
 import io
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-
-import click
-
-from samplers.errors import InputError
-from workbench import __version__
-from workbench.cli.diagnose import diagnose
-from workbench.cli.run import run
-
-
-class _Commands(click.Group):
-    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
-        """With no command, the arguments are files for the window."""
-        if not arguments or arguments[0] not in (*self.commands, "-h", "--help", "--version"):
-            arguments = ["open", *arguments]
-        return super().parse_args(context, arguments)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
-@click.version_option(__version__)
-def commands() -> None:
-    """Start Markov chains from different points, and watch them mix or stick.
-
-    With no command, this opens the window: on an example, or on the given project, model or chain files.
-    """
-
-
-@commands.command("open")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def open_window(files: Sequence[Path]) -> int:
-    """Open the window. This is what happens with no command."""
-    from workbench.display import require_display
-
-    require_display()
-    from workbench.app import launch
-
-    return launch(files=files)
-
-
-@commands.command()
-def examples() -> None:
-    """List the built-in examples."""
-    from samplers.project import examples
-
-    group = None
-    for name, project in examples().items():
-        if project.lesson.group != group:
-            click.echo("\n" * bool(group) + (group := project.lesson.group))
-        click.echo(f"  {name:<24}{project.lesson.title}")
-
-
-commands.add_command(run)
-commands.add_command(diagnose)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -64,26 +16,41 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no θ
     try:
         with _interruptible():
-            status = commands.main(arguments, prog_name="mcmc-workbench", standalone_mode=False)
-    except (InputError, OSError, click.ClickException) as error:
-        click.echo(f"Error: {error.format_message() if isinstance(error, click.ClickException) else error}", err=True)
-        status = 2
-    except click.Abort:
-        click.echo("Stopped.", err=True)
+            from workbench.cli.commands import execute
+
+            status = execute(arguments)
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
         status = 1
-    sys.exit(status or 0)
+    atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)  # it runs first: no traceback from the other handlers
+    sys.exit(status)
 
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """Ctrl-C is lost if it comes while LLVM calls back into Python, and the compiler then fails for no clear reason."""
-    lost, usual = [], sys.unraisablehook
-    sys.unraisablehook = lambda event: lost.append(event) if event.exc_type is KeyboardInterrupt else usual(event)
+    """Whatever fails after Ctrl-C counts as Ctrl-C.
+
+    An extension module that is loading turns it into another error. In a callback from LLVM it is lost, and the
+    compiler then fails for no clear reason.
+    """
+    pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    handler, hook = signal.getsignal(signal.SIGINT), sys.unraisablehook
+    if handler is signal.default_int_handler:  # a job in the background ignores it
+        signal.signal(signal.SIGINT, interrupt)
+    sys.unraisablehook = lambda event: None if pressed else hook(event)
     try:
         yield
     except Exception:
-        if lost:
-            raise click.Abort from None
+        if pressed:
+            raise KeyboardInterrupt from None
         raise
     finally:
-        sys.unraisablehook = usual
+        if signal.getsignal(signal.SIGINT) is interrupt:  # the window sets its own
+            signal.signal(signal.SIGINT, handler)
+        sys.unraisablehook = hook

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from samplers.errors import InputError
-from workbench.cli.output import Output, announce_compiling, output_options, progress_bar
+from workbench.cli.output import Output, announce_compiling, output_options, progress_bar, skip_last_collection
+from workbench.cli.parameters import Count, files_argument
 
 if TYPE_CHECKING:
     from samplers.draws import Draws
@@ -16,32 +18,38 @@ if TYPE_CHECKING:
     from samplers.saving import Work
 
 
-@click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.command(short_help="Summarise chain files or a project, and judge the chains.")
+@files_argument(required=True)
 @click.option("--burn-in", metavar="N|P%", help="Rows to drop after any warm-up. Default: as the format's own tools.")
-@click.option("--thin", type=click.IntRange(1, 10**15), metavar="K", help="Keep every K-th row.")
+@click.option("--thin", type=Count((1, 10**15)), metavar="K", help="Keep every K-th row.")
 @output_options
 def diagnose(files: Sequence[Path], burn_in: str | None, thin: int | None, **outputs: Any) -> int:
-    """Summarise chain files or a saved project, and say what is wrong with the chains."""
+    """Summarise chain files or a saved project, and say what is wrong with the chains.
+
+    FILES come from Stan, JAGS, BUGS, BEAST, MrBayes, RevBayes or ArviZ, or are tables with a column for each variable.
+    """
     from samplers.diagnostics import summarize
     from samplers.formats.projects import is_project
 
     output = Output(**outputs)
     announce_compiling()
+    skip_last_collection()
     saved = _saved(files) if any(map(is_project, files)) else None
     imported = _imported(saved, files)
-    output.spare([*files, *imported.sources])
+    output.refuse_to_replace([*files, *imported.sources])
+    thin = thin or (saved.view.thin if saved else 1)
     if saved:
-        saved, thin = replace(saved, draws=imported.draws), thin or saved.view.thin
+        saved = replace(saved, draws=imported.draws)
         imported = replace(imported, draws=saved.view.shown(imported.draws))
     if saved and burn_in is None:
         notes = (*imported.draws.notes, f"Burn-in: up to iteration {saved.burn_in:,}, as the project has it.")
-        kept = replace(imported.draws, notes=notes).kept(saved.burn_in, thin or 1)
+        kept = replace(imported.draws, notes=notes).kept(saved.burn_in, thin)
     else:
-        kept = imported.kept(burn_in, thin or 1)
-    output.write_draws(kept, lambda: _work(saved, imported, kept, thin or 1))
+        kept = imported.kept(burn_in, thin)
+    work = partial(_work, saved, imported, kept, thin)
+    output.write_draws(kept, work)
     summary = summarize(kept)
-    output.write_report(lambda: _work(saved, imported, kept, thin or 1), summary)
+    output.write_report(work, summary)
     return output.show(summary, imported.format, {"format": imported.format})
 
 

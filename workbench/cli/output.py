@@ -1,5 +1,7 @@
 """What `run` and `diagnose` have in common: progress, and the ways in which results leave."""
 
+import atexit
+import gc
 import json
 import os
 import sys
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from samplers.errors import InputError
+from workbench.cli.parameters import OUTPUT
 
 if TYPE_CHECKING:
     from samplers.diagnostics import Summary
@@ -20,13 +23,11 @@ if TYPE_CHECKING:
     from samplers.saving import Work
     from samplers.targets.target import Target
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     options = (
-        click.option("--out", type=_FILE, help="Write the kept draws (.csv), or the whole project (.mcmcw)."),
-        click.option("--report", type=_FILE, help="Write the plots, table and verdict: .pdf, .png or .svg."),
+        click.option("--out", type=OUTPUT, help="Write the kept draws (.csv), or the whole project (.mcmcw)."),
+        click.option("--report", type=OUTPUT, help="Write the plots, table and verdict: .pdf, .png or .svg."),
         click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, and nothing else."),
         click.option("--strict", is_flag=True, help="Exit with 3 unless no problems were found."),
     )
@@ -60,6 +61,11 @@ def announce_compiling() -> None:
     before_compiling[:] = [announce] if sys.stderr.isatty() else []
 
 
+def skip_last_collection() -> None:
+    """Collecting numba's objects at exit takes a sixth of a short command's time."""
+    atexit.register(gc.freeze)
+
+
 @dataclass(frozen=True)
 class Output:
     """Made before the work begins, so that a file that cannot be written is refused at once."""
@@ -78,8 +84,7 @@ class Output:
             os.environ["QT_QPA_PLATFORM"] = "offscreen" if sys.platform == "linux" else ""  # it has no fonts elsewhere
             require_display()
 
-    def spare(self, inputs: Sequence[Path]) -> None:
-        """Refuse to write over any of these files."""
+    def refuse_to_replace(self, inputs: Sequence[Path]) -> None:
         for option, path in ("--out", self.out), ("--report", self.report):
             if path and path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
                 raise InputError(f"{option} would replace {path}, which is being read. Choose another name.")

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from samplers.errors import InputError
+from samplers.formats.projects import is_project
 from samplers.formats.text import read_text
 from samplers.lessons import with_true_lesson
 from samplers.overrides import override
@@ -21,10 +22,18 @@ from samplers.targets.source import Source, Text
 from workbench.cli.output import progress_bar
 
 
-def opened(path: Path, allow_python: bool) -> Work:
+def open_project(path: Path, allow_python: bool) -> Work:
     """A project that may be run."""
-    with progress_bar("Reading") as progress:
-        work = load(path, progress)
+    try:
+        with progress_bar("Reading") as progress:
+            work = load(path, progress)
+    except InputError:
+        if is_project(path):
+            raise
+        raise InputError(
+            f"{path} is not a project (.mcmcw or .toml). Put --example in front of an example's name, "
+            "--density in front of a formula, or --model in front of a model. For chain files, use diagnose."
+        ) from None
     if not work.project:
         raise InputError(f"{path} holds another sampler's chains, so there is nothing to run. Use diagnose.")
     if work.project.source.python and not allow_python:
@@ -35,7 +44,7 @@ def opened(path: Path, allow_python: bool) -> Work:
     return work
 
 
-def chosen(
+def chosen_project(
     saved: Project | None,
     given: set[str],
     example: str | None,
@@ -65,12 +74,10 @@ def chosen(
     texts = (tuple(Text(str(path), read_text(path)) for path in paths) for paths in (data, inits))
     text = (read_text(model) or " ") if model else ""
     source = Source(density or "", log_density or "", conditionals or "", python or "", variables, text, *texts)
-    for value in (value for value in values if "=" not in value):
-        raise InputError(f"--set needs KEY=VALUE, not '{value}'.")
     original = saved or (load_example(example) if example else Project(source))
     changed = override(
         original,
-        values={key.strip(): value for key, _, value in (each.partition("=") for each in values)},
+        values=dict(map(_setting, values)),
         starts=points,
         monitor=split_monitors(",".join(monitor)),
         **settings,
@@ -79,8 +86,17 @@ def chosen(
     return with_true_lesson(original, changed) if edited else changed
 
 
-def started(project: Project, work: Work | None, unchanged: bool, spare: Callable[[], None]) -> tuple[Run, Slicing]:
-    """A paused run, and the view that goes with it. `spare` raises if that would cost the saved draws."""
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set needs KEY=VALUE, not '{text}'.")
+    return key.strip(), value
+
+
+def paused_run(
+    project: Project, work: Work | None, unchanged: bool, before_restart: Callable[[], None]
+) -> tuple[Run, Slicing]:
+    """A paused run, and the view that goes with it. `before_restart` may raise, to save the draws from being lost."""
     target = project.source.target()
     if work and work.draws:
         made = max((each.tally.get("iteration", 0) for each in work.checkpoints.values()), default=0)
@@ -90,5 +106,5 @@ def started(project: Project, work: Work | None, unchanged: bool, spare: Callabl
             return resumed(replace(work, project=project), target), work.view
         except CannotContinue as refusal:
             click.echo(refusal, err=True)
-            spare()
+            before_restart()
     return Run(target, project.settings), work.view if work and unchanged else Slicing()
