@@ -1,4 +1,4 @@
-"""A question above the panels, which waits for its answer without stopping anything."""
+"""A message above the panels, which waits for its answer without stopping anything."""
 
 from PySide6.QtWidgets import QMainWindow, QPushButton, QSizePolicy, QToolBar
 

@@ -6,26 +6,17 @@ import traceback
 from types import TracebackType
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QToolBar
+from PySide6.QtWidgets import QApplication, QMainWindow
 
-from workbench.editors.labels import Line
+from workbench.files.notice import Notice
 
 
-class FaultBar(QToolBar):
+class FaultBar(Notice):
     _caught = Signal(str, str)  # from any thread
 
     def __init__(self, window: QMainWindow) -> None:
-        super().__init__("Fault", window, movable=False)
-        self.setObjectName("fault")
-        self.toggleViewAction().setVisible(False)
-        self.message, self._reports = Line(), list[str]()
-        self.message.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.addWidget(self.message)
-        self.addAction("Copy details").triggered.connect(self._copy)
-        self.addAction("Dismiss").triggered.connect(self.hide)
-        window.addToolBarBreak()
-        window.addToolBar(self)
-        self.hide()
+        super().__init__(window, "fault", {"Copy details": lambda: self._copy(), "Dismiss": lambda: self.say("")})
+        self._reports: list[str] = []
         self._caught.connect(self._show)
 
     def catch_everything(self) -> None:
@@ -39,8 +30,7 @@ class FaultBar(QToolBar):
         if details not in self._reports:  # a fault in painting would come sixty times a second
             self._reports = [*self._reports[-19:], details]
             print(details, file=sys.stderr)
-            self.message.say(f"Something went wrong in the program; the draws can still be exported. {summary}")
-            self.show()
+            self.say(f"Something went wrong in the program; the draws can still be exported. {summary}")
 
     def _copy(self) -> None:
         QApplication.clipboard().setText("\n".join(self._reports))
