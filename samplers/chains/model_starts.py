@@ -12,7 +12,7 @@ from numpy.random import Generator
 from samplers.distributions import dirichlet, multivariate_normal
 from samplers.draws import Floats
 from samplers.errors import InputError
-from samplers.tape import arithmetic
+from samplers.tape import algebra
 from samplers.tape.blankets import Blankets
 from samplers.tape.calling import helper, run
 from samplers.tape.flow import code_for, tape_for
@@ -114,7 +114,7 @@ def _candidates(site: Site, graph: Graph, spread: Nodes, margin: Nodes) -> Nodes
     drawn = law.draw()
     a, b = (graph.add([law.log_density(x), expand(graph, _LOG_STRETCH, {"x": x, **limits})]) for x in (drawn, moderate))
     favoured = expand(graph, "a > b + margin", {"a": a, "b": b, "margin": margin})
-    return arithmetic.choose(graph, favoured, drawn, moderate)
+    return algebra.if_else(graph, favoured, drawn, moderate)
 
 
 def _restore_sums(site: Site, values: Floats, given: Nodes) -> None:
@@ -147,7 +147,7 @@ class ModelStarts:
     def _faults(self) -> int:
         """The node that counts the invalid terms."""
         invalid = self._graph.apply(is_invalid, joined(term for _, term in self._model.terms))
-        return int(self._graph.totals([len(invalid)], invalid)[0])
+        return self._graph.grand_total(invalid)
 
     @cached_property
     def _count(self) -> Tape:
@@ -199,7 +199,7 @@ class ModelStarts:
             if np.isfinite(self._score(values[unknowns])):
                 return 0, values
         count, sweep = self._count, self._mend
-        values = np.append(values, self._graph.values[len(values) : self._graph.size])
+        values = self._graph.extended(values)
         fewest, waited = count(values), 0
         while fewest and draw and waited < patience:
             sweep(values, generator)

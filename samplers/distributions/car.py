@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from samplers.distributions.family import NOT_NEGATIVE, POSITIVE, REAL, Family, Spelling
 from samplers.draws import Floats
 from samplers.errors import InputError
-from samplers.tape.arithmetic import absolute, log1p, logarithm, multiply, scaled_square
+from samplers.tape.algebra import logarithm, multiply
+from samplers.tape.arithmetic import absolute, log1p, scaled_square
 from samplers.tape.graph import Graph
 from samplers.tape.nodes import Nodes
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from samplers.distributions.family import POSITIVE, Family, Rule, Spelling
-from samplers.tape.arithmetic import log_add_exp, log_choose, log_ways, logarithm, multiply
+from samplers.tape.algebra import logarithm, multiply
+from samplers.tape.arithmetic import log_add_exp, log_choose, log_ways
 from samplers.tape.calling import helper
 from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation

@@ -67,7 +67,7 @@ def box_of(graph: Graph, target: Target) -> Box:
             pairs.append((node, *graph.input(node, np.arange(2))))
         elif graph.made_by(node, arithmetic.log_indicator) or graph.made_by(node, arithmetic.both):
             walls.append(node)
-            waiting += graph.inputs[graph.edges(np.array([node]))].tolist()
+            waiting += graph.inputs_of(node).tolist()
     for node, below, above in pairs:
         for end, pick, (x, limit) in ((0, max, (above, below)), (1, min, (below, above))):
             if x in unknowns and graph.is_constant(limit):
@@ -137,7 +137,7 @@ class Coordinates:
             involved = flow.mask(flow.descendants(self.x[flow.live[self.x]]))[terms]
             graph.alias(self.x, values)
             terms = joined([terms[involved], log_slopes])
-            yield int(graph.totals([len(terms)], terms, np.append(weights[involved], np.ones(len(self.x))))[0])
+            yield graph.grand_total(terms, np.append(weights[involved], np.ones(len(self.x))))
 
     def codes(self, roots: Nodes) -> tuple[Code, Code]:
         """Within the view: the instructions for the nodes that stay as they are while `u` moves, and for the others."""

@@ -1,16 +1,13 @@
-"""The operations on single numbers, and the shortcuts that are taken when they are applied."""
+"""The operations on single numbers."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from samplers.tape import arrays, special
+from samplers.tape import special
 from samplers.tape.calling import helper
-from samplers.tape.graph import ONE, ZERO, Graph, linear
 from samplers.tape.machine import Operation, costing
-from samplers.tape.nodes import Mask, Nodes
 
 _TOLERANCE = 16 * np.finfo(np.float64).eps
 _COSTS = {"fabs": 0, "floor": 0, "trunc": 0, "sqrt": 3}
@@ -70,19 +67,20 @@ log_add = Operation(log_add_exp, cost=35)
 
 
 @costing(12)
-def decay(x: float) -> float:
+def exp_minus_abs(x: float) -> float:
     return math.exp(-abs(x))
 
 
 @costing(12)
-def softplus(x: float, decayed: float) -> float:
-    """log(1 + exp(x)), from the `decay` of x, which its slope needs too."""
-    return max(x, 0.0) + (math.log(1 + decayed) if decayed > 1e-5 else decayed * (1 - decayed / 2))
+def softplus(x: float, small: float) -> float:
+    """log(1 + exp(x)), given `small` = exp(-|x|), which its slope needs too."""
+    return max(x, 0.0) + (math.log(1 + small) if small > 1e-5 else small * (1 - small / 2))
 
 
 @Operation
-def logistic_from(x: float, decayed: float) -> float:
-    return (1.0 if x > 0 else decayed) / (1 + decayed)
+def logistic_from(x: float, small: float) -> float:
+    """The slope of `softplus`."""
+    return (1.0 if x > 0 else small) / (1 + small)
 
 
 @costing(50)
@@ -179,123 +177,3 @@ def log_indicator(holds: float) -> float:
 
 
 INDICATORS = (less, at_most, equals, both, either)
-
-Case = tuple[Mask | bool, Callable[..., Any]]
-
-
-def by_case(arguments: list[Any], *cases: Case) -> Nodes:
-    """Build each element by the first case that holds for it. A case is given its own elements of the arguments."""
-    result = np.full(arguments[0].shape, -1, np.int32)
-    for holds, build in cases:
-        if (chosen := (result < 0) & holds).any():
-            result[chosen] = build(*(argument[chosen] for argument in arguments))
-    return result
-
-
-def _is(graph: Graph, nodes: Nodes, value: float) -> Mask:
-    return np.asarray(graph.is_constant(nodes) & (graph.values[nodes] == value))
-
-
-def multiply(graph: Graph, a: Any, b: Any) -> Nodes:
-    def of_exponentials(a: Nodes, b: Nodes) -> Nodes:
-        """Apart, one could underflow while the other overflows, and their product would wrongly be zero."""
-        return graph.apply(exp, graph.add([graph.input(a), graph.input(b)]))
-
-    a, b = np.broadcast_arrays(a, b)
-    a, b = np.where(graph.is_constant(b), b, a), np.where(graph.is_constant(b), a, b)  # a constant goes first
-    return by_case(
-        [a, b],
-        (_is(graph, a, 1), lambda a, b: b),
-        (_is(graph, a, 0) | _is(graph, b, 0), lambda a, b: ZERO),
-        (graph.is_constant(a) & np.isfinite(graph.values[a]), lambda a, b: graph.add([b], graph.values[a, None])),
-        (graph.made_by(a, exp) & graph.made_by(b, exp), of_exponentials),
-        (True, lambda a, b: graph.apply(times, a, b)),
-    )
-
-
-def raise_to(graph: Graph, base: Any, exponent: Any) -> Nodes:
-    base, exponent = np.broadcast_arrays(base, exponent)
-    return by_case(
-        [base, exponent],
-        (_is(graph, exponent, 0), lambda a, _: ONE),
-        (_is(graph, exponent, 1), lambda a, _: a),
-        (_is(graph, exponent, 2), lambda a, _: graph.apply(times, a, a)),
-        (_is(graph, exponent, 0.5), lambda a, _: graph.apply(sqrt, a)),
-        (_is(graph, exponent, -1), lambda a, _: graph.apply(over, ONE, a)),
-        (_is(graph, exponent, -2), lambda a, _: graph.apply(over, ONE, graph.apply(times, a, a))),
-        (True, lambda a, b: graph.apply(power, a, b)),
-    )
-
-
-def choose(graph: Graph, condition: Nodes, yes: Nodes, no: Nodes) -> Nodes:
-    return by_case(
-        [condition, yes, no],
-        (graph.is_constant(condition), lambda test, yes, no: np.where(graph.values[test] != 0, yes, no)),
-        (True, lambda *each: graph.apply(ifelse, *each)),
-    )
-
-
-def logarithm(graph: Graph, x: Nodes, depth: int = 4) -> Nodes:
-    """A link and its inverse cancel, also under a positive factor, which is quicker and does not underflow."""
-
-    def of_multiple(x: Nodes) -> Nodes:
-        factor = graph.constants(np.log(graph.weights[graph.start[x]]))
-        return graph.add([factor, logarithm(graph, graph.input(x), depth - 1)])
-
-    def of_product(x: Nodes) -> Nodes:
-        return graph.add([logarithm(graph, graph.input(x, position), depth - 1) for position in (0, 1)])
-
-    def of_pick(x: Nodes) -> Nodes:
-        """A table that is picked from many times has its logarithms taken once."""
-        heads, which = np.unique(graph.input(x), return_inverse=True)
-        if np.ptp(sizes := graph.values[heads]) or len(x) < 2 * sizes.sum():
-            return graph.apply(log, x)
-        copies = graph.elements(heads)
-        logs = logarithm(graph, np.where(graph.is_constant(copies), copies, graph.input(copies)), depth - 1)
-        return graph.apply(arrays.pick, graph.pack(logs)[which], graph.input(x, 1))
-
-    multiple, product = (graph.made_by(x, operation) & (depth > 0) for operation in (linear, times))
-    multiple[multiple] = (graph.count[x[multiple]] == 1) & (graph.weights[graph.start[x[multiple]]] > 0)
-    product[product] = graph.made_by(graph.input(x[product]), exp) | graph.made_by(graph.input(x[product], 1), exp)
-    return by_case(
-        [x],
-        (graph.made_by(x, exp), graph.input),
-        (graph.made_by(x, ilogit), lambda p: graph.add([graph.input(p), log_complement(graph, p)])),
-        (graph.made_by(x, phi), lambda p: graph.apply(log_phi, graph.input(p))),
-        (np.any([graph.made_by(x, each) for each in INDICATORS], axis=0), lambda x: graph.apply(log_indicator, x)),
-        (multiple, of_multiple),
-        (product, of_product),
-        (graph.made_by(x, arrays.pick) & (depth > 0), of_pick),
-        (True, lambda x: graph.apply(log, x)),
-    )
-
-
-def add_logs(graph: Graph, a: Nodes, b: Nodes) -> Nodes:
-    """log(exp(a) + exp(b))"""
-    a, b = np.broadcast_arrays(a, b)
-    nothing = [(_is(graph, a, -np.inf), lambda a, b: b), (_is(graph, b, -np.inf), lambda a, b: a)]
-    return by_case([a, b], *nothing, (True, lambda a, b: graph.apply(log_add, a, b)))
-
-
-def soften(graph: Graph, x: Nodes) -> Nodes:
-    return graph.apply(softplus, x, graph.apply(decay, x))
-
-
-def log_complement(graph: Graph, p: Nodes) -> Nodes:
-    """log(1 - p)"""
-    return by_case(
-        [p],
-        (graph.made_by(p, ilogit), lambda p: graph.add([soften(graph, graph.input(p))], -1)),
-        (graph.made_by(p, phi), lambda p: graph.apply(log_phi, graph.add([graph.input(p)], -1))),
-        (True, lambda p: graph.apply(log1p, graph.add([p], -1))),
-    )
-
-
-def require_within(graph: Graph, x: Any, low: Any, high: Any) -> Nodes:
-    """`within`, left out where it only says that x is finite, which the density will show."""
-    x, low, high = np.broadcast_arrays(x, low, high)
-    unbounded = (
-        graph.is_constant(low) & graph.is_constant(high) & (graph.values[low] < -1e308) & (graph.values[high] > 1e308)
-    )
-    cases = (unbounded & ~graph.is_constant(x), lambda *_: ZERO), (True, lambda *each: graph.apply(within, *each))
-    return by_case([x, low, high], *cases)

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samplers.tape.arithmetic import times
+from samplers.tape.arithmetic import equals, times
 from samplers.tape.graph import ONE, ZERO, Graph
-from samplers.tape.nodes import LINEAR, Nodes
+from samplers.tape.nodes import LINEAR, Mask, Nodes
 
 SEED = -1
+MOST_PICKED = 5_000_000  # the most edges that are worth making for picks
 
 
 class Edges(NamedTuple):
@@ -29,8 +30,29 @@ def edges(source: Any, target: Any, weight: Any = 1.0, factor: Any = ONE) -> Edg
     return Edges(*(array.ravel().astype(kind) for array, kind in zip(arrays, "qqdi", strict=True)))
 
 
+NO_EDGES = edges([], [])
+
+
 def join(parts: list[Edges]) -> Edges:
-    return Edges(*map(np.concatenate, zip(edges([], []), *parts, strict=True)))
+    return Edges(*map(np.concatenate, zip(NO_EDGES, *parts, strict=True)))
+
+
+def sum_edges(graph: Graph, sums: Nodes) -> Edges:
+    """From each sum to each of its terms."""
+    at = graph.edges(sums)
+    return edges(np.repeat(sums, graph.count[sums]), graph.inputs[at], graph.weights[at])
+
+
+def pick_edges(graph: Graph, picks: Nodes, active: Mask) -> Edges:
+    """From each pick to each active element of its table, by the indicator that it is the one picked."""
+    picks = picks[active[graph.input(picks)]]
+    tables = graph.input(picks)
+    sizes, elements = graph.count[tables], graph.inputs_of(tables)
+    source, number = np.repeat(picks, sizes), elements - np.repeat(tables, sizes) - 1
+    source, number, elements = (column[active[elements]] for column in (source, number, elements))
+    if not len(source):
+        return NO_EDGES
+    return edges(source, elements, 1.0, graph.apply(equals, graph.input(source, 1), graph.constants(number)))
 
 
 def pull_back(graph: Graph, links: Edges, wanted: Any) -> Nodes:

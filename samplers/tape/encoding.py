@@ -45,7 +45,7 @@ def _words(graph: "Graph", nodes: Nodes, firsts: Mask) -> tuple[Words, NDArray[n
     words[rows[opens] - 3], words[rows[opens] - 2] = addresses.T
     words[rows[opens] - 1] = np.diff(np.flatnonzero(opens), append=len(nodes))
     words[rows] = nodes
-    words[runs(rows[~sums] + 1, counts[~sums])] = graph.inputs[graph.edges(nodes[~sums])]
+    words[runs(rows[~sums] + 1, counts[~sums])] = graph.inputs_of(nodes[~sums])
 
     edges = graph.edges(nodes[sums])
     terms = np.column_stack([graph.inputs[edges], graph.weights[edges].view(np.int32).reshape(-1, 2)])

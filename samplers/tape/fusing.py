@@ -35,29 +35,33 @@ def fuse(graph: Graph, roots: Any, whole: Any = None) -> None:
     free = live[~_feeds_a_step(graph, live)[live]]
     _factors_to_sums(graph, free)
     sums = np.sort(free[graph.kind[free] == LINEAR])
-    others = live[~mask_of(sums, graph.size)[live]]
-    wanted = np.zeros(graph.size, bool)
-    wanted[graph.inputs[graph.edges(others)]] = wanted[np.ravel(roots)] = True
-
-    terms = _as_matrix(graph, sums)
     is_sum = mask_of(sums, graph.size)
-    terms = _multiplied_out(terms, distinct(joined([roots if whole is None else whole])), is_sum)
-    is_sum = mask_of(reach(np.flatnonzero(wanted), _links(terms), is_sum), graph.size)
-    terms = _diagonal(is_sum) @ terms
-    for _ in range(_ROUNDS):
-        uses = np.bincount(terms.indices, minlength=graph.size)
-        merged = is_sum & (uses > 0) & ((uses + wanted == 1) | (np.diff(terms.indptr) <= _SHORT))
-        if not merged.any():
-            break
-        expansion = _diagonal(~merged) + _diagonal(merged) @ terms
-        is_sum &= wanted | (uses > 0) & ~merged | (np.bincount(terms[merged].indices, minlength=graph.size) > 0)
-        terms = _diagonal(is_sum) @ terms @ expansion
-    kept = np.flatnonzero(is_sum).astype(np.int32)
+    wanted = mask_of(joined([graph.inputs_of(live[~is_sum[live]]), roots]), graph.size)  # by anything but those sums
+
+    terms = _multiplied_out(_as_matrix(graph, sums), distinct(joined([roots if whole is None else whole])), is_sum)
+    kept, terms = _merged(terms, wanted, is_sum)
     rows = terms[kept].sorted_indices()
     graph.define(kept, LINEAR, np.diff(rows.indptr), rows.indices, rows.data)
 
 
+def _merged(terms: Any, wanted: Mask, is_sum: Mask) -> tuple[Nodes, Any]:
+    """Write each sum that is short, or used only once, into its users. Returns the sums still needed, and all terms."""
+    size = len(is_sum)
+    is_sum = mask_of(reach(np.flatnonzero(wanted), _links(terms), is_sum), size)
+    terms = _diagonal(is_sum) @ terms
+    for _ in range(_ROUNDS):
+        uses = np.bincount(terms.indices, minlength=size)
+        merged = is_sum & (uses > 0) & ((uses + wanted == 1) | (np.diff(terms.indptr) <= _SHORT))
+        if not merged.any():
+            break
+        expansion = _diagonal(~merged) + _diagonal(merged) @ terms
+        is_sum &= wanted | ((uses > 0) & ~merged) | mask_of(terms[merged].indices, size)
+        terms = _diagonal(is_sum) @ terms @ expansion
+    return np.flatnonzero(is_sum).astype(np.int32), terms
+
+
 def _multiplied_out(terms: Any, roots: Nodes, is_sum: Mask) -> Any:
+    """The terms, with the rows of `roots` written in nodes that are not sums."""
     roots = roots[is_sum[roots]]
     rows, expansion = terms[roots], _diagonal(~is_sum) + terms
     for _ in range(2 * _ROUNDS):
@@ -79,13 +83,12 @@ def _diagonal(mask: Mask) -> Any:
 
 
 def _feeds_a_step(graph: Graph, live: Nodes) -> Mask:
-    kinds = graph.kind[: graph.size]
-    steps = live[np.isin(kinds[live], [graph.kind_of(operation) for operation in _STEPS])]
-    exact = np.isin(kinds, [graph.kind_of(operation) for operation in _EXACT])
-    return mask_of(ancestors(graph, graph.inputs[graph.edges(steps)], within=exact), graph.size)
+    steps, exact = live[graph.made_by(live, *_STEPS)], graph.made_by(slice(graph.size), *_EXACT)
+    return mask_of(ancestors(graph, graph.inputs_of(steps), within=exact), graph.size)
 
 
 def _factors_to_sums(graph: Graph, nodes: Nodes) -> None:
+    """A product with a constant, or a quotient by one, becomes a sum of one weighted term."""
     for position in (0, 1):
         products = nodes[graph.made_by(nodes, arithmetic.times)]
         factors = graph.input(products, position)

@@ -68,12 +68,11 @@ class Graph:
     def copy(self) -> "Graph":
         twin = copy.copy(self)
         for name, value in vars(self).items():
-            in_use = self._used if name in ("inputs", "weights") else self.size
-            setattr(
-                twin,
-                name,
-                _with_room(value[:in_use], 2 * in_use + 1) if isinstance(value, np.ndarray) else copy.copy(value),
-            )
+            if isinstance(value, np.ndarray):
+                in_use = self._used if name in ("inputs", "weights") else self.size
+                setattr(twin, name, _with_room(value[:in_use], 2 * in_use + 1))
+            else:
+                setattr(twin, name, copy.copy(value))
         return twin
 
     def _new(self, kind: int, count: int) -> Nodes:
@@ -87,13 +86,10 @@ class Graph:
         self.size = size
         return np.arange(first, size, dtype=np.int32)
 
-    def kind_of(self, operation: Operation) -> int:
-        """-1 if no node has been made with it."""
-        return LINEAR + self.operations.index(operation) if operation in self.operations else -1
-
-    def _enrolled(self, operation: Operation) -> int:
-        self.operations += [operation] * (operation not in self.operations)
-        return self.kind_of(operation)
+    def _kind_of(self, operation: Operation) -> int:
+        if operation not in self.operations:
+            self.operations.append(operation)
+        return LINEAR + self.operations.index(operation)
 
     def constants(self, values: Any) -> Nodes:
         distinct, which = np.unique(np.asarray(values, np.float64), return_inverse=True)
@@ -134,6 +130,10 @@ class Graph:
         size = int(self.values[first] * self.values[first + 1])
         return np.add.outer(heads, np.arange(2, 2 + size)).astype(np.int32)
 
+    def extended(self, values: Floats) -> Floats:
+        """A copy of a chain's values, with the slots that have been made since."""
+        return np.append(values, self.values[len(values) : self.size])
+
     def value(self, nodes: Any) -> Floats:
         """Safe for nodes that are made in the call; `values[...]` would index the array from before it grew."""
         return np.asarray(self.values[nodes])
@@ -141,16 +141,36 @@ class Graph:
     def is_constant(self, nodes: Any) -> Mask:
         return np.asarray(self.kind[nodes] == CONSTANT)
 
-    def is_random(self, nodes: Any) -> Mask:
-        return np.isin(
-            self.kind[nodes], [LINEAR + k for k, operation in enumerate(self.operations) if operation.random]
-        )
+    def is_fixed_at(self, nodes: Any, value: float) -> Mask:
+        return np.asarray(self.is_constant(nodes) & (self.values[nodes] == value))
 
-    def made_by(self, nodes: Any, operation: Operation) -> Mask:
-        return np.asarray(self.kind[nodes] == self.kind_of(operation))
+    def constant_or(self, nodes: Any, default: float) -> Floats:
+        """The values of those that are constants, and `default` for the others."""
+        return np.where(self.is_constant(nodes), self.values[nodes], default)
+
+    def is_random(self, nodes: Any) -> Mask:
+        return self.made_by(nodes, *(operation for operation in self.operations if operation.random))
+
+    def made_by(self, nodes: Any, *operations: Operation) -> Mask:
+        """Whether each node is the result of one of these operations."""
+        wanted = np.zeros(LINEAR + len(self.operations), bool)
+        wanted[[self._kind_of(operation) for operation in operations if operation in self.operations]] = True
+        return np.asarray(wanted[self.kind[nodes]])
+
+    def operation_of(self, node: int) -> Operation | None:
+        return self.operations[self.kind[node] - LINEAR] if self.kind[node] >= LINEAR else None
 
     def input(self, nodes: Any, position: Any = 0) -> Nodes:
         return np.asarray(self.inputs[self.start[nodes] + position])
+
+    def inputs_of(self, nodes: Any) -> Nodes:
+        """All the inputs of each node in turn."""
+        return self.inputs[self.edges(np.ravel(nodes))]
+
+    def packed(self, heads: Any) -> Nodes:
+        """The nodes of which `pack` made these blocks, shaped as `elements` are."""
+        copies = self.elements(heads)
+        return np.where(self.is_constant(copies), copies, self.input(copies))
 
     def edges(self, nodes: Nodes) -> NDArray[np.int64]:
         """Where these nodes' inputs are in `inputs` and `weights`, node by node."""
@@ -180,7 +200,7 @@ class Graph:
 
     def fold(self, nodes: Nodes) -> None:
         """Work out those of `nodes` whose inputs are all constants. None may be an input of another."""
-        varying = np.repeat(nodes, self.count[nodes])[~self.is_constant(self.inputs[self.edges(nodes)])]
+        varying = np.repeat(nodes, self.count[nodes])[~self.is_constant(self.inputs_of(nodes))]
         ready = nodes[~np.isin(nodes, varying)] if len(varying) else nodes
         if len(ready):
             Tape([encode(self, ready)])(self.values)
@@ -195,14 +215,15 @@ class Graph:
             nodes = self._new(kind, len(first))
             self.define(nodes, kind, table.shape[1], table[first], 1.0 if weights is None else weights[first])
             self.fold(nodes)
-            self._used -= table[first].size * bool(self.is_constant(nodes).all())
+            if self.is_constant(nodes).all():  # their inputs are no longer needed
+                self._used -= table[first].size
             self._made[key] = nodes[which]
         return self._made[key].copy()
 
     def apply(self, operation: Operation, *arguments: Any) -> Nodes:
         """The operation's result, element by element. Each random draw is a node of its own."""
         table = np.stack(np.broadcast_arrays(*arguments), axis=-1, dtype=np.int32)
-        rows, kind = table.reshape(-1, len(arguments)), self._enrolled(operation)
+        rows, kind = table.reshape(-1, len(arguments)), self._kind_of(operation)
         if not operation.random:
             return self._make(kind, rows).reshape(table.shape[:-1])
         nodes = self._new(kind, len(rows))
@@ -214,12 +235,13 @@ class Graph:
         terms, weights = np.broadcast_arrays(terms, np.asarray(weights, np.float64))
         shape = (math.prod(terms.shape[:-1]), terms.shape[-1])
         table = np.where(weights == 0, ZERO, terms).astype(np.int32).reshape(shape)
-        needed = ~(self.is_constant(table) & (self.values[table] == 0)).all(axis=0)
+        needed = ~self.is_fixed_at(table, 0).all(axis=0)
         table, weights = table[:, needed], weights.reshape(shape)[:, needed]
         copies = table.shape[1] == 1 and (weights == 1).all()
         return (table if copies else self._make(LINEAR, table, weights)).reshape(terms.shape[:-1])
 
     def add(self, terms: Sequence[Any], weights: Any = 1.0) -> Nodes:
+        """The weighted sum of some arrays of nodes, element by element."""
         return self.total(np.stack(np.broadcast_arrays(*terms), axis=-1), weights)
 
     def totals(self, counts: Any, terms: Nodes, weights: Any = 1.0) -> Nodes:
@@ -228,6 +250,10 @@ class Graph:
         self.define(nodes, LINEAR, counts, terms, weights)
         self.fold(nodes)
         return nodes
+
+    def grand_total(self, terms: Nodes, weights: Any = 1.0) -> int:
+        """One weighted sum, as a new node."""
+        return int(self.totals([len(terms)], terms, weights)[0])
 
     def pack(self, arrays: Nodes) -> Nodes:
         """The head of a block that holds a copy of each array, for arrays shaped (count, rows[, columns])."""
@@ -252,7 +278,7 @@ class Graph:
             first, which = (np.arange(len(table)),) * 2 if operation.random else distinct_rows(table)
             heads = self.blocks(len(first), *shape)
             elements = self.elements(heads)
-            self.define(heads, self._enrolled(operation), len(arguments), table[first])
+            self.define(heads, self._kind_of(operation), len(arguments), table[first])
             self.define(elements.ravel(), PASSIVE, 1, np.repeat(heads, elements.shape[1]))
             if not operation.random:
                 self.fold(heads)

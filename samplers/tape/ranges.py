@@ -36,8 +36,8 @@ class Ranges:
         return np.asarray(self.whole[nodes] & (self.low[nodes] >= 0) & (self.high[nodes] <= 1))
 
     def _extend(self, nodes: Nodes) -> None:
-        graph, kind = self._graph, self._graph.kind[nodes[0]]
-        operation = graph.operations[kind - LINEAR] if kind >= LINEAR else None
+        """Work out the ranges of these nodes, which are all of one kind, from those of their inputs."""
+        graph, kind, operation = self._graph, self._graph.kind[nodes[0]], self._graph.operation_of(nodes[0])
         edges, firsts = graph.edges(nodes), np.cumsum(graph.count[nodes]) - graph.count[nodes]
         inputs, weights = graph.inputs[edges], graph.weights[edges]
         ends = np.array([self.low[inputs], self.high[inputs]])

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from samplers.tape import arithmetic, arrays
+from samplers.tape import algebra, arithmetic, arrays
 from samplers.tape.flow import Flow
-from samplers.tape.graph import Graph
+from samplers.tape.graph import Graph, linear
+from samplers.tape.machine import Operation
 from samplers.tape.nodes import LINEAR, Nodes
 
 
@@ -18,30 +19,31 @@ def substituted(flow: Flow, nodes: Nodes, variables: Nodes, values: Nodes) -> No
     order = np.lexsort(keys)
     for group in np.split(nodes[order], np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1) if len(nodes) else ():
         edges = graph.edges(group).reshape(len(group), -1)
-        twin[group] = _remade(graph, graph.kind[group[0]], twin[graph.inputs[edges]], graph.weights[edges])
+        twin[group] = _remade(
+            graph, graph.operations[graph.kind[group[0]] - LINEAR], twin[graph.inputs[edges]], graph.weights[edges]
+        )
     return twin
 
 
-def _remade(graph: Graph, kind: int, inputs: Nodes, weights: np.ndarray) -> Nodes:
+def _remade(graph: Graph, operation: Operation, inputs: Nodes, weights: np.ndarray) -> Nodes:
     """With the shortcuts that the new constants allow."""
-    operation = graph.operations[kind - LINEAR]
-    if kind == LINEAR:
+    if operation is linear:
         return graph.total(inputs, weights)
     if operation is arithmetic.log1p:
         x = inputs[:, 0]
         negated = (graph.kind[x] == LINEAR) & (graph.count[x] == 1) & (graph.weights[graph.start[x]] == -1)
-        complement = (negated, lambda x: arithmetic.log_complement(graph, graph.input(x)))
-        return arithmetic.by_case([x], complement, (True, lambda x: graph.apply(operation, x)))
+        complement = (negated, lambda x: algebra.log_complement(graph, graph.input(x)))
+        return algebra.by_case([x], complement, (True, lambda x: graph.apply(operation, x)))
     if operation is arrays.pick:
         tables, at = inputs[:, 0], graph.values[inputs[:, 1]]
         known = graph.is_constant(inputs[:, 1]) & (at >= 1) & (at <= graph.values[tables]) & (at == np.floor(at))
         element = (known, lambda table, index: _original(graph, table + 1 + graph.values[index].astype(np.int32)))
-        return arithmetic.by_case(list(inputs.T), element, (True, lambda *each: graph.apply(operation, *each)))
+        return algebra.by_case(list(inputs.T), element, (True, lambda *each: graph.apply(operation, *each)))
     if operation is arithmetic.times:
-        return arithmetic.multiply(graph, *inputs.T)
-    return (
-        arithmetic.logarithm(graph, inputs[:, 0]) if operation is arithmetic.log else graph.apply(operation, *inputs.T)
-    )
+        return algebra.multiply(graph, *inputs.T)
+    if operation is arithmetic.log:
+        return algebra.logarithm(graph, inputs[:, 0])
+    return graph.apply(operation, *inputs.T)
 
 
 def _original(graph: Graph, nodes: Nodes) -> Nodes:

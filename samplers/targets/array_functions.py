@@ -6,7 +6,7 @@ import numpy as np
 
 from samplers.distributions.car import gamma_bounds
 from samplers.errors import InputError
-from samplers.tape import arithmetic, arrays
+from samplers.tape import algebra, arithmetic, arrays
 from samplers.tape.graph import MAX_NODES, ONE, Graph
 from samplers.tape.nodes import Nodes, distinct_rows
 from samplers.targets.functions import Function
@@ -102,14 +102,14 @@ def _sum_of_products(graph: Graph, a: Nodes, b: Nodes) -> Nodes:
     for fixed, other in ((a, b), (b, a)):
         if graph.is_constant(fixed).all() and np.isfinite(graph.values[fixed]).all():
             return graph.total(other, graph.values[fixed])
-    return graph.total(arithmetic.multiply(graph, a, b))
+    return graph.total(algebra.multiply(graph, a, b))
 
 
 def _matrix_product(graph: Graph, a: Nodes, b: Nodes) -> Nodes:
     if a.ndim == 1 or b.ndim == 1 or max(a.ndim, b.ndim) > 3:
         if max(a.ndim, b.ndim) > 3:
             raise InputError("%*% takes vectors and matrices.")
-        return arithmetic.multiply(graph, *(x.reshape(x.shape + (1,) * (max(a.ndim, b.ndim) - x.ndim)) for x in (a, b)))
+        return algebra.multiply(graph, *(x.reshape(x.shape + (1,) * (max(a.ndim, b.ndim) - x.ndim)) for x in (a, b)))
     left, right = a if a.ndim == 3 else a[:, None, :], b if b.ndim == 3 else b[:, :, None]
     if left.shape[2] != right.shape[1]:
         raise InputError(f"%*% cannot join {left.shape[2]} columns on the left to {right.shape[1]} rows on the right.")
@@ -142,7 +142,7 @@ def element(graph: Graph, table: Nodes, index: Nodes) -> Nodes:
     turns, index = np.broadcast_arrays(turns, index)
     at = graph.values[index]
     known = graph.is_constant(index) & (at >= 1) & (at <= table.shape[1]) & (at == np.floor(at))
-    return arithmetic.by_case(
+    return algebra.by_case(
         [turns, index],
         (known, lambda turns, index: table[turns, graph.values[index].astype(int) - 1]),
         (True, lambda turns, index: graph.apply(arrays.pick, _vector(graph, table)[turns], index)),
@@ -185,7 +185,7 @@ def _repeat(graph: Graph, x: Nodes, times: Nodes) -> Nodes:
 def _weight_total(graph: Graph, p: Nodes) -> Nodes:
     """The sum of some weights. If they are a Dirichlet's elements it is 1, and that keeps their prior conjugate."""
     p = _flat(p)
-    return arithmetic.by_case(
+    return algebra.by_case(
         [np.arange(len(p))], (_sum_to_one(graph, p), lambda _: ONE), (True, lambda at: graph.total(p[at]))
     )
 
@@ -196,7 +196,7 @@ def _sum_to_one(graph: Graph, rows: Nodes) -> np.ndarray:
     fixed = graph.is_constant(rows).all(axis=1)
     sure = fixed & (np.abs(graph.values[rows].sum(axis=1) - 1) < 1e-12)
     if graph.simplexes:
-        zero = graph.is_constant(rows) & (graph.values[rows] == 0)
+        zero = graph.is_fixed_at(rows, 0)
         sure |= [tuple(row[~blank].tolist()) in graph.simplexes for row, blank in zip(rows, zero, strict=True)]
     picked = graph.made_by(rows, arrays.pick).all(axis=1)
     if picked.any():  # with one index for all, from tables whose rows each sum to one
@@ -210,9 +210,7 @@ def _sum_to_one(graph: Graph, rows: Nodes) -> np.ndarray:
 def _tables_sum_to_one(graph: Graph, heads: Nodes) -> bool:
     if (graph.values[heads] != graph.values[heads[0]]).any():
         return False
-    copies = graph.elements(heads).T
-    originals = np.where(graph.is_constant(copies), copies, graph.input(copies))
-    return bool(_sum_to_one(graph, originals).all())
+    return bool(_sum_to_one(graph, graph.packed(heads).T).all())
 
 
 def _whole(parameters: str, meaning: Callable[..., Nodes] | str, repeats: bool = False) -> Function:
@@ -231,14 +229,14 @@ ARRAY_FUNCTIONS: dict[str, Function] = {
     "inverse": _whole("matrix", _inverse),
     "length": _whole("x", lambda graph, x: graph.constants([x[0].size])),
     "logdet": _whole("matrix", lambda graph, a: graph.apply(arrays.logdet, _square(graph, a))),
-    "log_sum_exp": _whole("x", _reducer(arithmetic.add_logs, -np.inf)),
+    "log_sum_exp": _whole("x", _reducer(algebra.add_logs, -np.inf)),
     "max": _whole("a, b", _reducer(lambda graph, a, b: graph.apply(arithmetic.larger, a, b), -np.inf), repeats=True),
     "max.bound": _whole("C, adj, num, M", lambda graph, *arrays: gamma_bounds(graph, *arrays)[1:]),
     "mean": _whole("x", "sum(x) / length(x)"),
     "min": _whole("a, b", _reducer(lambda graph, a, b: graph.apply(arithmetic.smaller, a, b), np.inf), repeats=True),
     "min.bound": _whole("C, adj, num, M", lambda graph, *arrays: gamma_bounds(graph, *arrays)[:1]),
     "order": _whole("v", _order),
-    "prod": _whole("a, b", _reducer(arithmetic.multiply, 1), repeats=True),
+    "prod": _whole("a, b", _reducer(algebra.multiply, 1), repeats=True),
     "rank": _whole("v, s", _rank, repeats=True),
     "ranked": _whole("v, s", "element(sort(v), s)"),
     "rep": _whole("x, times", _repeat),

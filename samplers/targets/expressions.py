@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from samplers.errors import InputError, Place, suggestion
 from samplers.language.parsing import BUILT_IN, parse_builtin
 from samplers.language.syntax import Call, Expression, Number, Product, Sum, Variable
-from samplers.tape import arithmetic
+from samplers.tape import algebra, arithmetic
 from samplers.tape.graph import Graph
 from samplers.tape.machine import Operation
 from samplers.tape.nodes import Nodes
@@ -52,7 +52,7 @@ class Scope:
         product = operands[0]
         for operand, sign in zip(operands[1:], expression.signs[1:], strict=True):
             if sign > 0:
-                product = arithmetic.multiply(self.graph, product, operand)
+                product = algebra.multiply(self.graph, product, operand)
             else:
                 product = self.graph.apply(arithmetic.over, product, operand)
         return product

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from samplers.tape import arithmetic
-from samplers.tape.graph import Graph
+from samplers.tape import algebra, arithmetic
 from samplers.tape.machine import Operation
 from samplers.tape.nodes import Nodes
 
@@ -17,15 +16,6 @@ class Function:
     meaning: Callable[..., Nodes] | Operation | str
     repeats: bool = False  # a function of two arguments that takes any number, from left to right
     on_arrays: bool = False  # takes its arguments whole; if it `repeats`, it takes all of them at once
-
-
-def _log_choose(graph: Graph, n: Nodes, k: Nodes) -> Nodes:
-    one_trial = graph.is_constant(n) & (graph.values[n] == 1)
-    return arithmetic.by_case(
-        [n, k],
-        (one_trial & ~graph.is_constant(k), lambda n, _: graph.constants(0.0)),
-        (True, lambda n, k: graph.apply(arithmetic.log_choose, n, k)),
-    )
 
 
 _PLAIN = "exp expm1 floor log1p loggam sqrt trunc ilogit phi probit erf"
@@ -46,18 +36,18 @@ FUNCTIONS: dict[str, Function] = {
     "expit": Function("x", arithmetic.ilogit),
     "gamma": Function("x", "exp(loggam(x)) * ifelse(x < 0 && floor(x) %% 2, -1, 1)"),
     "icloglog": Function("x", "-expm1(-exp(x))"),
-    "ifelse": Function("condition, yes, no", arithmetic.choose),
+    "ifelse": Function("condition, yes, no", algebra.if_else),
     "lgamma": Function("x", arithmetic.loggam),
-    "ln": Function("x", arithmetic.logarithm),
-    "log": Function("x", arithmetic.logarithm),
+    "ln": Function("x", algebra.logarithm),
+    "log": Function("x", algebra.logarithm),
     "log10": Function("x", "log(x) / log(10)"),
     "log2": Function("x", "log(x) / log(2)"),
-    "log1m": Function("x", arithmetic.log_complement),
+    "log1m": Function("x", algebra.log_complement),
     "logfact": Function("n", "loggam(n + 1)"),
     "logit": Function("p", "log(p) - log1m(p)"),
     "max": Function("a, b", arithmetic.larger, repeats=True),
     "min": Function("a, b", arithmetic.smaller, repeats=True),
-    "pow": Function("x, power", arithmetic.raise_to),
+    "pow": Function("x, power", algebra.raise_to),
     "round": Function("x", "floor(x + 0.5)"),
     "sign": Function("x", "(x > 0) - (x < 0)"),
     "step": Function("x", "x >= 0"),
@@ -81,10 +71,10 @@ OPERATORS: dict[str, Function] = {
 # For the formulas that define distributions.
 INTERNAL: dict[str, Function] = {
     "may_be_positive": Function("x", lambda graph, x: graph.constants(~graph.is_constant(x) | (graph.values[x] > 0))),
-    "log_choose": Function("n, k", _log_choose),
+    "log_choose": Function("n, k", algebra.log_choose),
     "scaled_square": Function("x, centre, scale", arithmetic.scaled_square),
-    "softplus": Function("x", arithmetic.soften),
+    "softplus": Function("x", algebra.log1p_exp),
     "digamma": Function("x", arithmetic.digamma),
-    "logistic_from": Function("x, decayed", arithmetic.logistic_from),
-    "within": Function("x, low, high", arithmetic.require_within),
+    "logistic_from": Function("x, small", arithmetic.logistic_from),
+    "within": Function("x, low, high", algebra.require_within),
 }

@@ -4,17 +4,16 @@ import numpy as np
 
 from samplers.tape import arithmetic as ops
 from samplers.tape import arrays
-from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
+from samplers.tape.backwards import MOST_PICKED, SEED, Edges, edges, join, pick_edges, pull_back, sum_edges
 from samplers.tape.flow import Flow, ancestors
-from samplers.tape.graph import Graph
+from samplers.tape.graph import Graph, linear
 from samplers.tape.machine import Operation
 from samplers.tape.nodes import LINEAR, PASSIVE, Mask, Nodes
 from samplers.targets.expressions import expand
 from samplers.targets.log_scale import log_if_positive
 
-_MOST_PICKED = 5_000_000
-
 # The slope of y = f(a, b, c) in each argument. None stands for one that takes no part.
+# An operation that is not listed is differenced numerically.
 SLOPES: dict[Operation, tuple[str | None, ...]] = {
     ops.absolute: ("sign(a)",),
     ops.acos: ("-1 / sqrt(1 - a^2)",),
@@ -26,7 +25,7 @@ SLOPES: dict[Operation, tuple[str | None, ...]] = {
     ops.atanh: ("1 / (1 - a^2)",),
     ops.cos: ("-sin(a)",),
     ops.cosh: ("sinh(a)",),
-    ops.decay: (None,),  # softplus answers for it
+    ops.exp_minus_abs: (None,),  # softplus answers for it
     ops.erf: ("2 / sqrt(pi) * exp(-a^2)",),
     ops.exp: ("y",),
     ops.expm1: ("y + 1",),
@@ -64,40 +63,30 @@ def gradient(graph: Graph, root: int, variables: Nodes) -> Nodes:
     active = flow.mask(flow.descendants(variables))
     nodes = np.flatnonzero(active).astype(np.int32)
     parts = [edges(SEED, root)]
-    for kind in np.unique(graph.kind[nodes][graph.kind[nodes] >= LINEAR]):
-        parts += _edges(graph, nodes[graph.kind[nodes] == kind], graph.operations[kind - LINEAR], active)
+    for operation in list(graph.operations):
+        if len(group := nodes[graph.made_by(nodes, operation)]):
+            parts += _edges(graph, group, operation, active)
     return pull_back(graph, join(parts), variables)
 
 
 def _edges(graph: Graph, nodes: Nodes, operation: Operation, active: Mask) -> list[Edges]:
-    if graph.kind[nodes[0]] == LINEAR:
-        at = graph.edges(nodes)
-        links = edges(np.repeat(nodes, graph.count[nodes]), graph.inputs[at], graph.weights[at])
+    """The chain rule, from these results of one operation to their active inputs."""
+    if operation is linear:
+        links = sum_edges(graph, nodes)
         return [links.take(active[links.target])]
     if operation is arrays.pick:
-        return picked_edges(graph, nodes, active)
-    parts, inputs = [], graph.inputs[graph.edges(nodes)].reshape(len(nodes), -1)
-    for position in range(0 if operation in STEPS else inputs.shape[1]):
-        chosen, formula = active[inputs[:, position]], SLOPES[operation][position] if operation in SLOPES else ""
-        if chosen.any() and formula is not None:
-            known = dict(zip("abc", inputs[chosen].T, strict=False)) | {"y": nodes[chosen]}
-            slope = (
-                expand(graph, formula, known) if formula else _difference(graph, operation, inputs[chosen], position)
-            )
-            parts.append(edges(nodes[chosen], inputs[chosen, position], 1.0, slope))
+        return [pick_edges(graph, nodes, active)]
+    if operation in STEPS:
+        return []
+    parts, inputs = [], graph.inputs_of(nodes).reshape(len(nodes), -1)
+    for position, formula in enumerate(SLOPES.get(operation, [""] * inputs.shape[1])):
+        chosen = active[inputs[:, position]]
+        if formula is None or not chosen.any():
+            continue
+        known = dict(zip("abc", inputs[chosen].T, strict=False)) | {"y": nodes[chosen]}
+        slope = expand(graph, formula, known) if formula else _difference(graph, operation, inputs[chosen], position)
+        parts.append(edges(nodes[chosen], inputs[chosen, position], 1.0, slope))
     return parts
-
-
-def picked_edges(graph: Graph, picks: Nodes, active: Mask) -> list[Edges]:
-    """From each pick to each active element of its table, by the indicator that it is the one picked."""
-    picks = picks[active[graph.input(picks)]]
-    tables = graph.input(picks)
-    sizes, elements = graph.count[tables], graph.inputs[graph.edges(tables)]
-    source, number = np.repeat(picks, sizes), elements - np.repeat(tables, sizes) - 1
-    source, number, elements = (column[active[elements]] for column in (source, number, elements))
-    return [
-        edges(source, elements, 1.0, graph.apply(ops.equals, graph.input(source, 1), graph.constants(number)))
-    ] * bool(len(source))
 
 
 def _difference(graph: Graph, operation: Operation, inputs: Nodes, position: int) -> Nodes:
@@ -112,14 +101,15 @@ def _difference(graph: Graph, operation: Operation, inputs: Nodes, position: int
 def rough(flow: Flow, allowed: Nodes | None = None) -> Mask:
     """The nodes in which the flow's roots jump, or have no gradient here, and all that those are worked out from."""
     graph, nodes = flow.graph, flow.nodes if allowed is None else flow.without(allowed)
-    steps = nodes[np.isin(graph.kind[nodes], [graph.kind_of(operation) for operation in STEPS])]
+    steps = nodes[graph.made_by(nodes, *STEPS)]
     picks, guards = (nodes[graph.made_by(nodes, operation)] for operation in (arrays.pick, ops.within))
     others = nodes[(graph.kind[nodes] > LINEAR) & ~graph.made_by(nodes, arrays.pick)]
-    operands = graph.inputs[graph.edges(others)]
+    operands = graph.inputs_of(others)
     limits = [graph.input(guards, 1), graph.input(guards, 2)]
-    crowded = graph.input(picks)[: len(picks) * (graph.count[graph.input(picks)].sum() > _MOST_PICKED)]
+    tables = graph.input(picks)
+    too_large = tables if graph.count[tables].sum() > MOST_PICKED else tables[:0]
     blocks = operands[(graph.kind[operands] == PASSIVE) & ~_is_element(graph, operands)]
-    return flow.mask(ancestors(graph, np.concatenate([steps, graph.input(picks, 1), *limits, crowded, blocks])))
+    return flow.mask(ancestors(graph, np.concatenate([steps, graph.input(picks, 1), *limits, too_large, blocks])))
 
 
 def _is_element(graph: Graph, nodes: Nodes) -> Mask:

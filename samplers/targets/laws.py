@@ -12,7 +12,7 @@ from samplers.distributions.family import Family, Spelling
 from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
 from samplers.language.syntax import Bounds, Call
-from samplers.tape.arithmetic import by_case
+from samplers.tape.algebra import by_case
 from samplers.tape.flow import code_for
 from samplers.tape.graph import ZERO, Graph
 from samplers.tape.machine import Operation, Tape
@@ -61,7 +61,7 @@ class Law:
 
     def frozen_at(self, values: Floats, member: int = 0) -> "Law":
         """One member, in a graph of its own, with the arguments that it has in a chain's `values`."""
-        one, values = self.take([member]), np.append(values, self.graph.values[len(values) : self.graph.size])
+        one, values = self.take([member]), self.graph.extended(values)
         arguments = [*one.typed.values(), *(one.limits or ()), *(one.truncation or ())]
         if roots := [nodes.ravel() for nodes in arguments]:
             Tape([code_for(self.graph, np.concatenate(roots), draws=False)])(values)

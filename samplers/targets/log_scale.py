@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.language.syntax import Call, Definition, Expression, Number, Product, Sum, Variable
-from samplers.tape import arithmetic
+from samplers.tape import algebra, arithmetic
 from samplers.tape.graph import ONE
 from samplers.tape.machine import Operation
 from samplers.tape.nodes import Nodes
@@ -76,7 +76,7 @@ class LogScale:
         factors = [self._signed(operand) for operand in product.operands]
         sign = _PLUS
         for factor in factors:
-            sign = arithmetic.multiply(self._graph, sign, factor.sign)
+            sign = algebra.multiply(self._graph, sign, factor.sign)
         return Signed(self._graph.add([factor.size for factor in factors], product.signs), sign)
 
     def _sum(self, total: Sum) -> Signed:
@@ -102,7 +102,7 @@ class LogScale:
             return Signed(self._graph.apply(arithmetic.log_indicator, value))
         if call.name in ("exp", "phi", "ilogit", "expit"):
             return Signed(
-                arithmetic.logarithm(self._graph, value) if call.name != "exp" else self._scope.nodes(arguments[0])
+                algebra.logarithm(self._graph, value) if call.name != "exp" else self._scope.nodes(arguments[0])
             )
         if call.name == "gamma":
             return Signed(
@@ -113,8 +113,8 @@ class LogScale:
         if call.name in ("^", "pow", "sqrt"):
             base = self._signed(arguments[0])
             power = self._scope.nodes(arguments[1]) if arguments[1:] else self._graph.constants([0.5])
-            sign = _PLUS if self._positive(base.sign) else arithmetic.raise_to(self._graph, base.sign, power)
-            return Signed(arithmetic.multiply(self._graph, power, base.size), sign)
+            sign = _PLUS if self._positive(base.sign) else algebra.raise_to(self._graph, base.sign, power)
+            return Signed(algebra.multiply(self._graph, power, base.size), sign)
         if call.name == "ifelse":
             test, yes, no = self._scope.nodes(arguments[0]), self._signed(arguments[1]), self._signed(arguments[2])
             return Signed(*(self._graph.apply(arithmetic.ifelse, test, *pair) for pair in zip(yes, no, strict=True)))

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from samplers.tape import arithmetic
+from samplers.tape import algebra, arithmetic
 from samplers.tape.blankets import Blankets
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
@@ -40,7 +40,7 @@ def test_fusing_keeps_every_value(steps):
         a, b = nodes[i % len(nodes)], nodes[j % len(nodes)]
         builders = {
             "+": (graph.add, [a, b], [0.7, -0.4]),
-            "*": (arithmetic.multiply, graph, a, graph.apply(arithmetic.sin, b)),
+            "*": (algebra.multiply, graph, a, graph.apply(arithmetic.sin, b)),
             "/": (graph.apply, arithmetic.over, a, graph.constants(3.0)),
             "s": (graph.apply, arithmetic.sin, a),
         }

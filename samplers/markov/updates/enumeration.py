@@ -69,10 +69,9 @@ def _collapsed(joint: Joint, x: Nodes, block: GaussianUpdate, low: int, size: in
     ):
         return None
     terms = joined([joint.terms[mine], [solver.log_integral]])
-    total = graph.totals([len(terms)], terms, np.append(joint.weights[mine], 1))
-    density = Tape(
-        [code_for(graph, joined([block.needs, terms])), solver.factorise, encode(graph, total)], int(total[0])
-    )
+    total = graph.grand_total(terms, np.append(joint.weights[mine], 1))
+    inputs, summing = code_for(graph, joined([block.needs, terms])), encode(graph, joined([total]))
+    density = Tape([inputs, solver.factorise, summing], total)
     code = [enumerate_values(x, density, low, size, weights), solver.draw]
     why = "each of its few values is weighed with the normal block integrated out, which is then drawn to match"
     return Update("collapsed enumeration", why, joined([x, block.moves]), code)

@@ -84,7 +84,7 @@ def label_updates(joint: Joint, x: Nodes, low: np.ndarray, sizes: np.ndarray) ->
 def _update(joint: Joint, x: Nodes, grid: np.ndarray, owners: np.ndarray, nodes: Nodes) -> LabelUpdate:
     graph, order = joint.graph, np.argsort(owners, kind="stable")
     logs = np.column_stack([_log_weights(joint, x, state, owners[order], nodes[order]) for state in grid])
-    possible = ~(graph.is_constant(logs) & (graph.values[logs] == -np.inf))
+    possible = ~(graph.is_fixed_at(logs, -np.inf))
     undecided, used = possible.sum(axis=1) > 1, possible.any(axis=0)  # a valid start has the others right
     tables, code = np.zeros(0, np.int32), []
     if undecided.any():
@@ -115,4 +115,4 @@ def summed_out(joint: Joint, updates: Sequence[LabelUpdate]) -> int:
     graph, kept = joint.graph, ~np.isin(joint.terms, joined(update.covers for update in updates))
     sums = joined(expand_arrays(graph, "log_sum_exp(logs)", {"logs": update.logs}) for update in updates)
     terms = joined([joint.terms[kept], sums])
-    return int(graph.totals([len(terms)], terms, np.append(joint.weights[kept], np.ones(len(sums))))[0])
+    return graph.grand_total(terms, np.append(joint.weights[kept], np.ones(len(sums))))

@@ -10,10 +10,9 @@ from scipy import sparse
 
 from samplers.markov.updates.update import Joint
 from samplers.tape import arithmetic, arrays
-from samplers.tape.backwards import Edges, edges, join
+from samplers.tape.backwards import Edges, edges, join, pick_edges, sum_edges
 from samplers.tape.graph import ONE, ZERO, Graph
 from samplers.tape.nodes import LINEAR, PASSIVE, VARIABLE, Mask, Nodes, distinct, joined, runs
-from samplers.targets.gradients import picked_edges
 
 _MOST_PAIRS = 30_000_000
 _DEEPEST = 50
@@ -50,7 +49,7 @@ def quadratic_in(joint: Joint, unknowns: Nodes) -> Quadratic:
     slope = slopes.take(np.isin(slopes.source, joint.terms))
     plain = edges(ONE, slope.target, slope.weight * joint.blankets.weights[slope.source], slope.factor)
 
-    # Then the second.
+    # Then the second, which leaves minus the precision.
     term, at = _matches(once.source, slopes.source)
     lower = once.target[term] >= slopes.target[at]
     left, slope = once.take(term[lower]), slopes.take(at[lower])
@@ -76,7 +75,7 @@ def _classify(joint: Joint, active: Mask) -> tuple[Nodes, Nodes, Nodes]:
     first, second, third = (active[_input_or_zero(graph, nodes, k)] for k in range(3))
     product, kinds = graph.made_by(nodes, arithmetic.times), graph.kind[nodes]
     linear = np.isin(kinds, (VARIABLE, PASSIVE, LINEAR)) | (product & (first != second))
-    linear |= (graph.made_by(nodes, arithmetic.over) | graph.made_by(nodes, arrays.pick)) & ~second
+    linear |= graph.made_by(nodes, arithmetic.over, arrays.pick) & ~second
     square = (product & first & second) | (graph.made_by(nodes, arithmetic.scaled_square) & ~third)
     square &= (joint.flow.users[1][nodes] == 1) & (joint.blankets.weights[nodes] != 0)  # only the density uses it
     return nodes[linear], nodes[square], nodes[~linear & ~square]
@@ -87,11 +86,11 @@ def _input_or_zero(graph: Graph, nodes: Nodes, position: int) -> Nodes:
 
 
 def _slopes(graph: Graph, nodes: Nodes, active: Mask, unknowns: Nodes) -> Edges:
-    """The slope of each of these linear nodes in each unknown, sorted by node: `source` is the node, `target` the
-    unknown's position, and the slope is the sum of `weight * factor` over their edges."""
-    sums = nodes[graph.kind[nodes] == LINEAR]
-    at = graph.edges(sums)
-    parts = [edges(np.repeat(sums, graph.count[sums]), graph.inputs[at], graph.weights[at])]
+    """The slope of each of these linear nodes in each unknown, sorted by node.
+
+    `source` is the node, `target` the unknown's position, and the slope the sum of `weight * factor` over their edges.
+    """
+    parts = [sum_edges(graph, nodes[graph.kind[nodes] == LINEAR])]
     products, ratios, picks = (
         nodes[graph.made_by(nodes, each)] for each in (arithmetic.times, arithmetic.over, arrays.pick)
     )
@@ -99,7 +98,7 @@ def _slopes(graph: Graph, nodes: Nodes, active: Mask, unknowns: Nodes) -> Edges:
         raise TooDense
     parts += [edges(products, graph.input(products, k), 1.0, graph.input(products, 1 - k)) for k in (0, 1)]
     parts += [edges(ratios, graph.input(ratios), 1.0, graph.apply(arithmetic.over, ONE, graph.input(ratios, 1)))]
-    links = join(parts + picked_edges(graph, picks, active))
+    links = join([*parts, pick_edges(graph, picks, active)])
     links = links.take(np.argsort(links.target, kind="stable"))
     found = [edges(unknowns, np.arange(len(unknowns)))]
     while len(found[-1].source):

@@ -11,15 +11,14 @@ import numpy as np
 
 from samplers.markov.updates.update import Joint
 from samplers.tape import arithmetic, arrays
-from samplers.tape.backwards import SEED, Edges, edges, join, pull_back
-from samplers.tape.graph import ONE
-from samplers.tape.nodes import LINEAR, VARIABLE, Nodes, distinct, joined, without
-from samplers.targets.gradients import picked_edges
+from samplers.tape.backwards import MOST_PICKED, NO_EDGES, SEED, Edges, edges, join, pick_edges, pull_back
+from samplers.tape.graph import ONE, linear
+from samplers.tape.nodes import VARIABLE, Nodes, distinct, joined, without
 
+# The ways in which a node x can enter: as x, log(x), log(1 - x) or log(1 + x). A place is a node with a way.
 PLAIN, LOG, LOG_COMPLEMENT, _LOG_SUCCESSOR = range(4)
 _FORMS = {LOG: (0, 1), LOG_COMPLEMENT: (1, -1), _LOG_SUCCESSOR: (1, 1)}  # log(a + b * node)
 _DEEPEST = 100
-_MOST_PICKED = 5_000_000
 
 
 def _place(nodes: np.ndarray, way: int | np.ndarray) -> np.ndarray:
@@ -37,7 +36,7 @@ class Statistics:
         own_limits = joint.box.walls[np.isin(x, unknowns) & ~self._active[low] & ~self._active[high]]
         chosen = self._active[joint.terms] & ~np.isin(joint.terms, own_limits)
         parts = [edges(SEED, _place(joint.terms[chosen], PLAIN), joint.weights[chosen])]
-        self._stuck: list[Nodes] = []
+        self._dead_ends: list[Nodes] = []
         self._reached = frontier = distinct(parts[0].target)
         for _ in range(_DEEPEST):
             if not len(frontier):
@@ -46,7 +45,7 @@ class Statistics:
             frontier = without(parts[-1].target, self._reached)
             self._reached = np.append(self._reached, frontier)
         self._edges = join(parts)
-        self._failed = joint.sources(joined([frontier // 4, *self._stuck]).astype(np.int32), self._active)
+        self._failed = joint.sources(joined([frontier // 4, *self._dead_ends]).astype(np.int32), self._active)
 
     def only(self, ways: tuple[int, ...]) -> np.ndarray:
         """Which members enter the density in no way but these."""
@@ -63,34 +62,26 @@ class Statistics:
         for key in distinct(keys):
             (kind, way), group = divmod(key, 4), nodes[keys == key]
             if kind != VARIABLE:
-                step = self._step(group, way) if kind >= LINEAR else edges([], [])
-                self._stuck.append(without(group, step.source // 4))
+                step = self._step(group, way)
+                self._dead_ends.append(without(group, step.source // 4))
                 yield step.take(step.target >= 0)
 
     def _step(self, nodes: Nodes, way: int) -> Edges:
         """The edges that lead on from these nodes of one kind. A node that has none is a dead end."""
-        graph, operation = self._graph, self._graph.operations[self._graph.kind[nodes[0]] - LINEAR]
-        if graph.kind[nodes[0]] == LINEAR:
+        graph, operation = self._graph, self._graph.operation_of(nodes[0])
+        if operation is linear:
             return self._through_sums(nodes, way)
         if operation is arrays.pick:
-            nodes = nodes[~self._active[graph.input(nodes, 1)]]
-            links = join(
-                picked_edges(graph, nodes, self._active) if graph.count[graph.input(nodes)].sum() < _MOST_PICKED else []
-            )
-            return edges(_place(links.source, way), _place(links.target, way), 1.0, links.factor)
-        if operation in (arithmetic.times, arithmetic.over):
-            return join(
-                [
-                    self._through_factor(nodes, way, 0),
-                    *[self._through_factor(nodes, way, 1)] * (operation is arithmetic.times),
-                ]
-            )
-        if way != PLAIN:
-            return edges([], [])
+            return self._through_picks(nodes, way)
+        if operation is arithmetic.times:
+            return join([self._through_factor(nodes, way, position) for position in (0, 1)])
+        if operation is arithmetic.over:
+            return self._through_factor(nodes, way, 0)
+        if way != PLAIN or operation is None:
+            return NO_EDGES
         if operation in (arithmetic.log, arithmetic.log1p):
-            return edges(
-                _place(nodes, way), _place(graph.input(nodes), LOG if operation is arithmetic.log else _LOG_SUCCESSOR)
-            )
+            onward = LOG if operation is arithmetic.log else _LOG_SUCCESSOR
+            return edges(_place(nodes, way), _place(graph.input(nodes), onward))
         if operation is arithmetic.scaled_square:
             nodes = nodes[~self._active[graph.input(nodes, 0)] & ~self._active[graph.input(nodes, 1)]]
             squares = graph.apply(operation, graph.input(nodes, 0), graph.input(nodes, 1), ONE)
@@ -100,7 +91,16 @@ class Statistics:
         first = self._determinant_of(nodes)
         return edges(_place(nodes[first >= 0], way), _place(first[first >= 0], LOG))
 
+    def _through_picks(self, nodes: Nodes, way: int) -> Edges:
+        graph = self._graph
+        nodes = nodes[~self._active[graph.input(nodes, 1)]]
+        if graph.count[graph.input(nodes)].sum() >= MOST_PICKED:
+            return NO_EDGES
+        links = pick_edges(graph, nodes, self._active)
+        return edges(_place(links.source, way), _place(links.target, way), 1.0, links.factor)
+
     def _through_sums(self, nodes: Nodes, way: int) -> Edges:
+        """A logarithm passes through a + b * x only if that is a positive multiple of x or of 1 - x."""
         graph = self._graph
         at, users = graph.edges(nodes), np.repeat(np.arange(len(nodes)), graph.count[nodes])
         inputs, weights = graph.inputs[at], graph.weights[at]

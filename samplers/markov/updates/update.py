@@ -60,7 +60,7 @@ class Joint:
     def tapes(self, seeds: Nodes) -> tuple[Reference, Nodes, Nodes]:
         """The conditional density of each row of seeds; what those tapes take as up to date; and what they cover."""
         members = owners, nodes = self.blankets.members(seeds)
-        inputs, readers = self.graph.inputs[self.graph.edges(nodes)], np.repeat(owners, self.graph.count[nodes])
+        inputs, readers = self.graph.inputs_of(nodes), np.repeat(owners, self.graph.count[nodes])
         size = np.int64(self.graph.size)
         covered, read = np.sort(owners * size + nodes), readers * size + inputs
         outside = covered.take(np.searchsorted(covered, read), mode="clip") != read

@@ -135,8 +135,8 @@ def _limits(sampled: Iterable[Site], end: int) -> Nodes:
 
 def _drop_idle_guards(flow: Flow, unknowns: Nodes, limits: tuple[Nodes, Nodes], whole: Mask) -> Ranges:
     graph = flow.graph
-    low = np.where(graph.is_constant(limits[0]), graph.values[limits[0]], -np.inf)
-    high = np.where(graph.is_constant(limits[1]), graph.values[limits[1]], np.inf)
+    low = graph.constant_or(limits[0], -np.inf)
+    high = graph.constant_or(limits[1], np.inf)
     ranges = Ranges(flow, unknowns, low, high, whole)
     drop_guards(graph, flow, ranges)
     return ranges
@@ -144,7 +144,7 @@ def _drop_idle_guards(flow: Flow, unknowns: Nodes, limits: tuple[Nodes, Nodes], 
 
 def _total(graph: Graph, terms: Iterable[tuple[Site, Nodes]], weight: float) -> int:
     nodes = joined(term for _, term in terms)
-    return int(graph.totals([len(nodes)], nodes, weight)[0])
+    return graph.grand_total(nodes, weight)
 
 
 def _default_monitors(translation: Translation, top: Mask) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ def require_no_cycle(flow: Flow, arrays: Mapping[str, Array], relations: Mapping
     node = int(blocked[0])
     while node not in path:
         path[node] = len(path)
-        inputs = flow.graph.inputs[flow.graph.edges(np.array([node]))]
+        inputs = flow.graph.inputs_of(node)
         node = int(inputs[flow.levels[inputs] < 0][0])
     defined, cycle = [arrays[name] for name in relations if name in arrays], list(path)[path[node] :]
     names = list(dict.fromkeys(filter(None, (name_of(each, defined) for each in cycle[:100]))))
@@ -53,7 +53,7 @@ def require_indices_fit(graph: Graph, indices: Sequence[SampledIndex], sites: Se
 def _reach(site: Site) -> tuple[Floats, Floats]:
     """The least and the greatest value of each member, where those are fixed and finite, and else NaN."""
     graph, law = site.law.graph, site.law
-    low, high = (np.where(graph.is_constant(end), graph.values[end], np.nan) for end in law.support)
+    low, high = (graph.constant_or(end, np.nan) for end in law.support)
     if law.family is categorical.FAMILY:
         weights = law.parameters["p"].reshape(len(law.parameters["p"]), -1)
         possible = ~graph.is_constant(weights) | (graph.values[weights] > 0)
@@ -118,7 +118,7 @@ def _diagnosis(site: Site, member: int, law: Law, values: Floats | None) -> tupl
     if values is None:
         return f"{name} can have no value under {law.describe()}.", ""
     x, ends = values[site.x[member]], [end[0] for end in law.support]
-    low, high = np.where(law.graph.is_constant(ends), law.graph.values[ends], np.nan)
+    low, high = law.graph.constant_or(ends, np.nan)
     said, under = f"{name} is {show(x)}", f"under {law.describe()}"
     if law.family is categorical.FAMILY and (x < 1 or x > high or x % 1):
         advice = "Categories count from 1." if high > 1 else "Give dcat all the weights, as in p[]."

@@ -214,7 +214,7 @@ def _resolved(call: Call, plate: Plate) -> Call:
     if call.name != "dhyper" or len(call.arguments) != 4:
         return call
     nodes = np.array(plate.aligned(call.arguments[:3], call.place))
-    a, b, c = np.where(plate.graph.is_constant(nodes), plate.graph.values[nodes], np.nan)
+    a, b, c = plate.graph.constant_or(nodes, np.nan)
     if (c < np.maximum(a, b)).any() or (c > a + b).any():
         return replace(call, name="dhyper.bugs" if (c > a + b).any() else "dhyper.jags")
     cause = "dhyper differs between the dialects, and these numbers fit both."
