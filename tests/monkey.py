@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
 )
+from shiboken6 import isValid
 
 from workbench.docks.verdict import Card
 from workbench.files.notice import Notice
@@ -254,4 +255,6 @@ class Monkey:
         for _ in range(3):
             self.bot.mouseMove(widget, at := self._point(widget))
             self.bot.wait(5)
+            if not isValid(widget):  # a file that was being read has replaced its form
+                return
         self.bot.mouseRelease(widget, LEFT, PLAIN, at)

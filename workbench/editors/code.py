@@ -51,6 +51,7 @@ class CodeBox(QPlainTextEdit):
     def __init__(self, name: str, example: str) -> None:
         super().__init__(tabChangesFocus=True, placeholderText=example)
         self.setAccessibleName(name)
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPointSizeF(self.font().pointSizeF())
         self.setFont(font)

@@ -77,6 +77,7 @@ class NumberSlider(QWidget):
         self.covers, self.value = covers, math.nan
         self.slider, self.field = Slider(name), QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self.field.setAccessibleName(name)
+        self.field.setAcceptDrops(False)  # a dropped file is for the window to open
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("-0.00000") + 8)
         boxes.row(self, self.slider, self.field)
         self.setFocusProxy(self.slider)

@@ -37,13 +37,13 @@ class Filing:
         self.form = FilesForm(bench, self.document.follow_again, leave)
         window.side.addWidget(self.form)
         self._make_menus(window.menus["&File"])
-        self.take_drops()
+        self._take_drops()
         bench.tasks.failed.connect(window.dialogs.tell)
         bench.counted.connect(self._show)
         runner.changed.connect(self._show)
 
-    def take_drops(self) -> None:
-        """Editors and plots would swallow a file that was dropped on them."""
+    def _take_drops(self) -> None:
+        """Editors and plots would swallow a file that was dropped on them. Those that are made later decline it."""
         for child in self._window.findChildren(QWidget):
             child.setAcceptDrops(False)
         self._window.setAcceptDrops(True)

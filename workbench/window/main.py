@@ -149,7 +149,6 @@ class Window(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_paths(event.mimeData()):
-            self.filing.take_drops()
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager would delete them
             event.accept()
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from samplers.project import Project
 from samplers.running.run import Run
@@ -197,3 +198,9 @@ def test_unsaved_text_comes_back_after_a_kill_but_not_from_a_window_that_is_open
     app.answer("Discard")
     app.close()
     assert not [*app.folder.glob("recovery/*")]
+
+
+@pytest.mark.parametrize("name", ["rejection", "normal-mh", "regression"])
+def test_no_field_takes_a_dropped_file_which_a_file_manager_would_then_delete(app, name):
+    window = app.open(name)
+    assert [child for child in window.findChildren(QWidget) if child.acceptDrops()] == []
