@@ -11,11 +11,12 @@ from samplers.draws import Floats
 from samplers.errors import InputError, suggestion
 from samplers.steps import Step
 from samplers.tape.graph import Graph
-from samplers.tape.machine import Tape
+from samplers.tape.machine import Tally, Tape
 from samplers.tape.nodes import Nodes
 from samplers.targets.target import Target
 
 Options = Mapping[str, Any]
+Explain = Callable[[Floats, Sequence[str]], Step]  # from a chain's values, and the names of the variables on show
 
 
 @dataclass(frozen=True)
@@ -86,11 +87,20 @@ class Kernel:
     witness: int | None = None  # the block that holds the first point with a non-finite density
     failure: Callable[[Floats], str | None] = lambda values: None  # why a chain has halted
     remarks: Callable[[Floats], dict[str, Any]] = lambda values: {}  # further fields of a chain's `Sampling`
-    explain: Callable[[Floats, Sequence[str]], Step] | None = None  # the last sweep, from the record that it left
+    explain: Explain | None = None  # the last sweep, from the record that it left
     fresh: Nodes = field(default_factory=lambda: np.zeros(0, np.int32))  # nodes that recording must not draw again
     columns: Mapping[str, int] = field(default_factory=dict)  # the method's own, such as the log weight
     updates: Callable[[Floats], Sequence[tuple[str, str, str]]] = lambda values: ()  # a model's: nodes, update, why
     chosen: Mapping[str, str] = field(default_factory=dict)  # options that were not given, and were worked out
+
+    def explain_until(self, iteration: int, later: Explain) -> Explain:
+        """For a kernel that takes over from this one during burn-in."""
+
+        def explain(values: Floats, shown: Sequence[str]) -> Step:
+            early = self.explain if Tally.at(values).iteration <= iteration else None
+            return (early or later)(values, shown)
+
+        return explain
 
 
 @dataclass(frozen=True)

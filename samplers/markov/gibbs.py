@@ -9,7 +9,7 @@ from samplers.draws import Floats
 from samplers.kernel import Kernel, Method, Options
 from samplers.markov import slice
 from samplers.markov.pictures import law_marks
-from samplers.markov.updates.plans import model_kernel
+from samplers.markov.updates.model_kernel import model_kernel
 from samplers.steps import MOST_LINES, Canvas, Step
 from samplers.tape.machine import Tape
 from samplers.targets.target import Target

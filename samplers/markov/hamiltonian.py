@@ -16,24 +16,27 @@ from samplers.tape.machine import Ints, Matrix, Record, Tally, Tape, Values, Vec
 MAX_DEPTH = 10
 _DIVERGENCE = 1000.0  # the error in energy at which a trajectory is given up
 
-# The rows of the work space. Each end of the trajectory has a position, a momentum and a gradient.
-_ORIGIN, _SPARE, _CHOSEN, _CANDIDATE, _SUM, _PART_SUM, _ENDS = range(7)
-_MARKS = _ENDS + 6
-_MARK_SUMS = _MARKS + MAX_DEPTH
-WORK_ROWS = _MARK_SUMS + MAX_DEPTH
+# The rows of the work space: the first u; the draws from the tree and from the subtree that is being added to it; the
+# sums of their momenta; a position, a momentum and a gradient for each end; and the checkpoints' momenta and sums.
+_ORIGIN, _SCRATCH, _CHOSEN, _CANDIDATE, _SUM, _SUBTREE_SUM, _ENDS = range(7)
+_CHECKPOINTS = _ENDS + 6
+_CHECKPOINT_SUMS = _CHECKPOINTS + MAX_DEPTH
+WORK_ROWS = _CHECKPOINT_SUMS + MAX_DEPTH
 
 
-class Flight(Record):
+class Trajectory(Record):
+    """The settings of a transition, and the numbers of the last one."""
+
     step: float
     aim: float  # the mean acceptance that tuning seeks
-    deepest: float
+    deepest: float  # the most doublings
     rank: float  # how many rows of `axes` are in use
-    leaps: float
-    stride: float  # of the leap that is being made; negative when it is backwards in time
+    leapfrogs: float
+    signed_step: float  # of the leapfrog that is being made; negative when it is backwards in time
     acceptance: float
     divergent: float
     divergences: float  # since the chain began
-    error: float
+    error: float  # positive if the step should grow
 
 
 @wide_helper
@@ -52,99 +55,116 @@ def _has_turned(first: Vector, last: Vector, total: Vector, before: Vector, shar
     return not (at_first > 0 and at_last > 0)
 
 
+@wide_helper
+def _place(u: Vector, z: Vector, scales: Vector, axes: Matrix, stretches: Vector, rank: int, work: Matrix) -> None:
+    """Set u from the whitened position z."""
+    copy(work[_SCRATCH], z)
+    _stretch(work[_SCRATCH], axes, stretches, rank)
+    for k in range(len(u)):
+        u[k] = work[_ORIGIN, k] + scales[k] * work[_SCRATCH, k]
+
+
+@wide_helper
+def _subtree_has_turned(leaf: int, p: Vector, work: Matrix) -> bool:
+    """Add the momentum at this leaf to its subtree, and test each balanced tree that the leaf completes.
+
+    There is one for each trailing 1 in the leaf's number. An even leaf begins some, so it leaves a checkpoint.
+    """
+    completed, bits = 0, leaf
+    while bits & 1:
+        completed, bits = completed + 1, bits >> 1
+    latest, bits = 0, leaf >> 1
+    while bits:
+        latest, bits = latest + (bits & 1), bits >> 1
+    if not completed:
+        copy(work[_CHECKPOINTS + latest], p)
+        copy(work[_CHECKPOINT_SUMS + latest], work[_SUBTREE_SUM])
+    add(work[_SUBTREE_SUM], 1.0, p)
+    turned = False
+    for k in range(latest - completed + 1, latest + 1):
+        turned = turned or _has_turned(work[_CHECKPOINTS + k], p, work[_SUBTREE_SUM], work[_CHECKPOINT_SUMS + k], 1.0)
+    return turned
+
+
 @costing(0, wide=True)
 def no_u_turn(
     u: Vector,
-    density: Tape,
-    slopes: Ints,
+    log_density: Tape,
+    gradient: Ints,
     scales: Vector,
     axes: Matrix,
     stretches: Vector,
     work: Matrix,
-    flight: Flight,
+    trajectory: Trajectory,
     values: Values,
     tally: Tally,
     generator: Generator,
 ) -> None:
-    """Move `u`. `density` gives its log density, and leaves the gradient in the slots `slopes`."""
-    size, rank = len(u), min(max(int(flight.rank), 0), len(axes))
-    step = flight.step * (0.85 + 0.3 * generator.random())  # a fixed step can resonate with the target
+    """Move `u`. Running `log_density` also fills the slots `gradient`."""
+    size, rank = len(u), min(max(int(trajectory.rank), 0), len(axes))
+    step = trajectory.step * (0.85 + 0.3 * generator.random())  # a fixed step can resonate with the target
     copy(work[_ORIGIN], u)
     for k in range(size):
         work[_CHOSEN, k] = work[_ENDS, k] = 0.0
         work[_SUM, k] = work[_ENDS + 1, k] = generator.standard_normal()
-    log_weight = log_part = energy = chances = 0.0
-    leaps, leaf, depth, end, stride = -1, 0, 0, _ENDS, 0.0
-    flight.divergent = 0
+    log_tree = log_subtree = energy = acceptances = 0.0  # a point's weight is exp(first energy - its energy)
+    leapfrogs, leaf, depth, end, signed_step = -1, 0, 0, _ENDS, 0.0
+    trajectory.divergent = 0
 
-    while True:  # the first pass has a stride of 0, and only finds the gradient at the origin
+    while True:
+        # One leapfrog from an end of the tree. The first has a step of 0, and only finds the gradient at the origin.
         z, p, g = work[end], work[end + 1], work[end + 2]
-        for k in range(size if stride else 0):
-            p[k] += stride / 2 * g[k]
-            z[k] += stride * p[k]
-        copy(work[_SPARE], z)
-        _stretch(work[_SPARE], axes, stretches, rank)
+        for k in range(size if signed_step else 0):
+            p[k] += signed_step / 2 * g[k]
+            z[k] += signed_step * p[k]
+        _place(u, z, scales, axes, stretches, rank, work)
+        trajectory.signed_step = signed_step
+        height = run(log_density)
         for k in range(size):
-            u[k] = work[_ORIGIN, k] + scales[k] * work[_SPARE, k]
-        flight.stride = stride
-        log_density = run(density)
-        for k in range(size):
-            g[k] = scales[k] * values[slopes[k]]
+            g[k] = scales[k] * values[gradient[k]]
         _stretch(g, axes, stretches, rank)
-        leaps += 1
+        leapfrogs += 1
 
-        if leaps == 0:
-            energy = dot(p, p) / 2 - log_density
+        if leapfrogs == 0:
+            energy = dot(p, p) / 2 - height
             for row in range(3):
                 copy(work[_ENDS + 3 + row], work[_ENDS + row])
         else:
-            add(p, stride / 2, g)
-            gain = energy + log_density - dot(p, p) / 2
-            if not -_DIVERGENCE < gain < math.inf:
-                flight.divergent = 1
-                break
-            chances += math.exp(min(gain, 0.0))
-            log_part = log_add_exp(log_part, gain)
-            if leaf == 0 or generator.random() < math.exp(gain - log_part):
-                copy(work[_CANDIDATE], z)
+            add(p, signed_step / 2, g)
 
-            mark, closing, bits = 0, 0, leaf  # a leaf closes one subtree for each trailing 1 in its number
-            while bits & 1:
-                closing, bits = closing + 1, bits >> 1
-            bits = leaf >> 1
-            while bits:
-                mark, bits = mark + (bits & 1), bits >> 1
-            if not closing:
-                copy(work[_MARKS + mark], p)
-                copy(work[_MARK_SUMS + mark], work[_PART_SUM])
-            add(work[_PART_SUM], 1.0, p)
-            turned = False
-            for m in range(mark - closing + 1, mark + 1):
-                turned = turned or _has_turned(work[_MARKS + m], p, work[_PART_SUM], work[_MARK_SUMS + m], 1.0)
-            if turned:
+            # The new leaf joins the subtree, and becomes its candidate in proportion to its weight.
+            log_leaf = energy + height - dot(p, p) / 2
+            if not -_DIVERGENCE < log_leaf < math.inf:
+                trajectory.divergent = 1
+                break
+            acceptances += math.exp(min(log_leaf, 0.0))
+            log_subtree = log_add_exp(log_subtree, log_leaf)
+            if leaf == 0 or generator.random() < math.exp(log_leaf - log_subtree):
+                copy(work[_CANDIDATE], z)
+            if _subtree_has_turned(leaf, p, work):
                 break
             leaf += 1
             if leaf < 1 << depth:
                 continue
 
-            if generator.random() < math.exp(log_part - log_weight):
+            # The subtree is complete, and doubles the tree. Its candidate is favoured, which lengthens the moves.
+            if generator.random() < math.exp(log_subtree - log_tree):
                 copy(work[_CHOSEN], work[_CANDIDATE])
-            log_weight, depth = log_add_exp(log_weight, log_part), depth + 1
-            add(work[_SUM], 1.0, work[_PART_SUM])
-            if not depth < min(flight.deepest, MAX_DEPTH) or depth == MAX_DEPTH:
+            log_tree, depth = log_add_exp(log_tree, log_subtree), depth + 1
+            add(work[_SUM], 1.0, work[_SUBTREE_SUM])
+            if not depth < min(trajectory.deepest, MAX_DEPTH) or depth == MAX_DEPTH:
                 break
             if _has_turned(work[_ENDS + 1], work[_ENDS + 4], work[_SUM], work[_SUM], 0.0):
                 break
 
-        end, stride = (_ENDS, -step) if generator.random() < 0.5 else (_ENDS + 3, step)
-        leaf, log_part = 0, -math.inf
+        # Begin the next subtree, backwards or forwards in time.
+        end, signed_step = (_ENDS, -step) if generator.random() < 0.5 else (_ENDS + 3, step)
+        leaf, log_subtree = 0, -math.inf
         for k in range(size):
-            work[_PART_SUM, k] = 0.0
+            work[_SUBTREE_SUM, k] = 0.0
 
-    _stretch(work[_CHOSEN], axes, stretches, rank)
-    for k in range(size):
-        u[k] = work[_ORIGIN, k] + scales[k] * work[_CHOSEN, k]
-    flight.leaps, flight.acceptance = leaps, chances / leaps
-    flight.divergences += flight.divergent
-    flight.error = 2 * (flight.acceptance - flight.aim)
-    tally.work += (leaps + 1) * (200 + size * (5 + rank / 3) + 20 * rank)
+    _place(u, work[_CHOSEN], scales, axes, stretches, rank, work)
+    trajectory.leapfrogs, trajectory.acceptance = leapfrogs, acceptances / leapfrogs
+    trajectory.divergences += trajectory.divergent
+    trajectory.error = 2 * (trajectory.acceptance - trajectory.aim)
+    tally.work += (leapfrogs + 1) * (200 + size * (5 + rank / 3) + 20 * rank)

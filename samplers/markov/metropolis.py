@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -14,11 +15,11 @@ from samplers.errors import InputError
 from samplers.kernel import Kernel, Method, Option, Options, Phase, needs_density
 from samplers.markov.pictures import move_lines, move_marks
 from samplers.markov.proposals import Proposal, RandomWalk, TypedProposal
-from samplers.markov.tuning import Scales, Shape, windows
+from samplers.markov.tuning import Covariance, StepSizes, windows
 from samplers.steps import Canvas, Step
 from samplers.tape.calling import run
 from samplers.tape.graph import Graph
-from samplers.tape.machine import Cell, Code, Ints, Operation, Record, Table, Tally, Tape, Values, Vector
+from samplers.tape.machine import Cell, Ints, Operation, Record, Table, Tally, Tape, Values, Vector
 from samplers.tape.nodes import Nodes
 from samplers.targets.density import Watcher
 from samplers.targets.target import Target
@@ -27,59 +28,72 @@ BAND = (0.2, 0.4)
 
 
 class Move(Record):
+    """The numbers of the last update, which its explanation and the tuning read."""
+
     aim: float  # the acceptance rate that tuning seeks
-    log_old: float
-    log_new: float
+    log_old: float  # log π(old)
+    log_new: float  # log π(new)
     log_q: float  # log Q(old | new) - log Q(new | old)
     u: float
     accepted: float
-    error: float
+    error: float  # positive if the steps should grow
 
 
 @Operation
 def metropolis(
-    moved: Ints,
+    x: Ints,
     old: Vector,
     new: Vector,
     propose: Tape,
-    density: Tape,
-    current: Cell,
+    log_density: Tape,
+    log_current: Cell,
     move: Move,
     values: Values,
     tally: Tally,
     generator: Generator,
 ) -> None:
-    """One update of the slots `moved`. `propose` changes them in place, and `current` is their log density."""
-    for k in range(len(moved)):
-        old[k] = values[moved[k]]
+    """One update of the unknowns `values[x]`, whose log density is `log_current`."""
+    # Propose a new point from Q(new | old), in place of the old one.
+    for k in range(len(x)):
+        old[k] = values[x[k]]
     move.log_q = run(propose)
-    move.log_old, move.log_new = current.value, run(density)
-    chance = math.exp(move.log_new - move.log_old + move.log_q)
+
+    # Accept it with probability min(1, r), where r = π(new) Q(old | new) / (π(old) Q(new | old)).
+    move.log_old, move.log_new = log_current.value, run(log_density)
+    r = math.exp(move.log_new - move.log_old + move.log_q)
     move.u = generator.random()
-    move.accepted = move.u < chance
-    for k in range(len(moved)):
-        new[k] = values[moved[k]]
-        values[moved[k]] = new[k] if move.accepted else old[k]
-    current.value = move.log_new if move.accepted else move.log_old
+    move.accepted = move.u < r
+
+    # Otherwise the old point repeats.
+    for k in range(len(x)):
+        new[k] = values[x[k]]
+        values[x[k]] = new[k] if move.accepted else old[k]
+    log_current.value = move.log_new if move.accepted else move.log_old
+
     tally.proposed += 1
     tally.accepted += move.accepted
-    move.error = 3 * ((min(chance, 1.0) if chance > 0 else 0.0) - move.aim)
+    chance = min(r, 1.0) if r > 0 else 0.0  # r may be NaN
+    move.error = 3 * (chance - move.aim)
 
 
 class Updates:
     """One Metropolis-Hastings update for each of a proposal's groups of unknowns, in turn."""
 
-    def __init__(self, graph: Graph, target: Target, proposal: Proposal, density: Tape, current: Nodes) -> None:
+    def __init__(self, graph: Graph, target: Target, density: Watcher, log_current: Nodes, proposal: Proposal) -> None:
         self._graph, self._canvas, self._proposal = graph, Canvas(target), proposal
+        self._begin, self._witness = Tape([density.code, put(log_current, density.node)]), density.witness
         count, size = proposal.groups.shape
         self._moves = graph.records(Move, count, aim=0.32 if size == 1 else 0.3 if size < 5 else 0.27)
         self._old, self._new = graph.blocks(count, size), graph.blocks(count, size)
         rows = zip(target.unknowns[proposal.groups], self._old, self._new, proposal.tapes, self._moves, strict=True)
-        self.code: list[Code] = [
-            metropolis(Table(moved), old, new, propose, density, current, move)
-            for moved, old, new, propose, move in rows
+        self.code = [
+            metropolis(Table(x), old, new, propose, density.tape, log_current, move)
+            for x, old, new, propose, move in rows
         ]
         self.errors = self._moves + Move.offset("error")
+
+    def kernel(self, **details: Any) -> Kernel:
+        return Kernel(self._graph, Tape(self.code), self._begin, witness=self._witness, explain=self.explain, **details)
 
     def explain(self, values: Floats, shown: Sequence[str]) -> Step:
         canvas, lines, marks = self._canvas, [], []
@@ -99,61 +113,63 @@ class Updates:
 
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
     graph, size = target.graph.copy(), len(target.names)
-    density, current = Watcher(graph, target), graph.records(Cell)
-    kernel = partial(Kernel, graph, begin=Tape([density.code, put(current, density.node)]), witness=density.witness)
-    updates_for = partial(Updates, graph, target, density=density.tape, current=current)
-    groups = np.arange(size, dtype=np.int32).reshape((size, 1) if options["update"] == "each" else (1, size))
-    normal = options["proposal"] == "normal"
+    updates_for = partial(Updates, graph, target, Watcher(graph, target), graph.records(Cell))
+    each, block = np.arange(size, dtype=np.int32)[:, None], np.arange(size, dtype=np.int32)[None]
+    groups, normal = each if options["update"] == "each" else block, options["proposal"] == "normal"
 
     if options["proposal"] not in PROPOSAL.choices:
         if options["width"] is not None:
             raise InputError("width has no effect on a typed proposal. Write the step size into the statement.")
-        updates = updates_for(typed := TypedProposal(graph, target, groups, options["proposal"]))
-        return kernel(Tape(updates.code), failure=typed.failure, explain=updates.explain)
+        typed = TypedProposal(graph, target, groups, options["proposal"])
+        return updates_for(typed).kernel(failure=typed.failure)
     if options["width"] is not None:
-        updates = updates_for(RandomWalk(graph, target, groups, normal, options["width"]))
-        return kernel(Tape(updates.code), band=BAND, explain=updates.explain)
+        return updates_for(RandomWalk(graph, target, groups, normal, options["width"])).kernel(band=BAND)
 
-    # Each variable's scale is found by itself first. The gain stays high while the chain finds the mass.
-    updates = updates_for(walk := RandomWalk(graph, target, groups.reshape(size, 1), normal))
-    scales, share = Scales(graph, walk.widths, updates.errors), 0.4 if len(groups) == size else 0.25
-    phases = (
-        Phase(int(0.6 * share * burn_in), Tape([*updates.code, scales.code(0.5)])),
-        Phase(int(share * burn_in), Tape([*updates.code, scales.code(0.1)]), scales.restart),
-        Phase(burn_in, Tape([*updates.code, scales.code()])),
-    )
-    singly = kernel(
-        Tape(updates.code), tuning=phases, state={"widths": scales.state}, band=BAND, explain=updates.explain
-    )
+    # The width is to be tuned. Even for a block, each variable's scale is first found by itself.
+    singly = RandomWalk(graph, target, each, normal)
     if len(groups) == size:
-        return singly
-    shape = Shape(graph, target.position)
-    together = RandomWalk(graph, target, groups, normal, shape=shape)
-    return _together(singly, walk, updates_for(together), together, shape)
+        return _tuned_singly(graph, updates_for(singly), singly, 0.4 * burn_in, burn_in)
+    first = _tuned_singly(graph, updates_for(singly), singly, 0.25 * burn_in, burn_in)
+    covariance = Covariance(graph, target.position)
+    together = RandomWalk(graph, target, block, normal, covariance=covariance)
+    return _tuned_together(first, singly, updates_for(together), together, covariance)
 
 
-def _together(singly: Kernel, first: RandomWalk, updates: Updates, walk: RandomWalk, shape: Shape) -> Kernel:
-    """The kernel that takes over to move all the variables at once, in a shape that it learns."""
-    scales, (rough, last, whole) = Scales(singly.graph, walk.widths, updates.errors), singly.tuning
+def _tuned_singly(graph: Graph, updates: Updates, walk: RandomWalk, settling: float, burn_in: int) -> Kernel:
+    """The gain stays high for the first `settling` iterations, while the chain finds the mass."""
+    widths = StepSizes(graph, walk.widths, updates.errors)
+    phases = (
+        Phase(int(0.6 * settling), Tape([*updates.code, widths.code(0.5)])),
+        Phase(int(settling), Tape([*updates.code, widths.code(0.1)]), widths.restart),
+        Phase(burn_in, Tape([*updates.code, widths.code()])),
+    )
+    return updates.kernel(tuning=phases, state={"widths": widths.state}, band=BAND)
+
+
+def _tuned_together(
+    first: Kernel, singly: RandomWalk, updates: Updates, walk: RandomWalk, covariance: Covariance
+) -> Kernel:
+    """Take over from `first` once it has settled, and learn the covariance."""
+    width, (searching, settling, rest) = StepSizes(first.graph, walk.widths, updates.errors), first.tuning
+
+    def take_over(values: Floats) -> None:
+        covariance.assume(values, values[singly.widths] / singly.usual_width)
 
     def refit(values: Floats) -> None:
-        if shape.refit(values, efficiency=0.7 / len(first.widths)):
+        if covariance.refit(values, efficiency=0.7 / len(singly.widths)):
             values[walk.widths] = walk.usual_width
-        scales.restart(values)
+        width.restart(values)
 
-    def explain(values: Floats, shown: Sequence[str]) -> Step:
-        early = Tally.at(values).iteration <= last.until
-        return (singly.explain if early and singly.explain else updates.explain)(values, shown)
-
-    learning = Tape([*updates.code, scales.code(0.05), shape.code])
+    learning = Tape([*updates.code, width.code(0.05), covariance.code])
     phases = (
-        rough,
-        replace(last, then=lambda values: shape.assume(values, values[first.widths] / first.usual_width)),
-        *(Phase(end, learning, refit) for end in windows(last.until, int(0.75 * whole.until))),
-        Phase(whole.until, Tape([*updates.code, scales.code()])),
+        searching,
+        replace(settling, then=take_over),
+        *(Phase(end, learning, refit) for end in windows(settling.until, int(0.75 * rest.until))),
+        Phase(rest.until, Tape([*updates.code, width.code()])),
     )
-    state = {**singly.state, "shape": shape.state, "block width": scales.state}
-    return replace(singly, sweep=Tape(updates.code), tuning=phases, state=state, explain=explain)
+    state = {**first.state, "shape": covariance.state, "block width": width.state}
+    explain = first.explain_until(settling.until, updates.explain)
+    return replace(first, sweep=Tape(updates.code), tuning=phases, state=state, explain=explain)
 
 
 PROPOSAL = Option(

@@ -7,10 +7,11 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.kernel import Kernel, Method, Option, Options, Phase, needs_density
-from samplers.markov.coordinates import Coordinates, box_of
-from samplers.markov.flights import DIVERGENT, Flights
-from samplers.markov.hamiltonian import Flight
-from samplers.markov.updates.plans import model_kernel
+from samplers.markov.bounds import bounds_of
+from samplers.markov.coordinates import Coordinates
+from samplers.markov.hamiltonian import Trajectory
+from samplers.markov.nuts_block import DIVERGENT, NutsBlock
+from samplers.markov.updates.model_kernel import model_kernel
 from samplers.markov.updates.sweeps import smooth_unknowns
 from samplers.steps import Canvas, Step, mark, point_text
 from samplers.tape.flow import Flow
@@ -20,51 +21,47 @@ from samplers.targets.target import Target
 
 
 @Operation
-def count_acceptance(flight: Flight, tally: Tally) -> None:
+def count_acceptance(trajectory: Trajectory, tally: Tally) -> None:
     tally.proposed += 1
-    tally.accepted += flight.acceptance
+    tally.accepted += trajectory.acceptance
 
 
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
     aim = min(options["acceptance"], 0.999)
     if target.model:
-        return model_kernel(target, burn_in, only_nuts=aim)
-    graph, canvas = target.graph.copy(), Canvas(target)
-    flights = Flights(graph, Coordinates(graph, target, target.unknowns), aim, traced=len(target.names) <= 20)
-    sweep = [*flights.code, count_acceptance(flights.flight)]
-    learning, last = Tape([*sweep, flights.steps.code(0.05), *flights.learn]), int(0.8 * burn_in)
-    phases = [
-        Phase(end, learning, partial(flights.refit, progress=end / max(last, 1))) for end in flights.windows(0, last)
+        return model_kernel(target, burn_in, nuts_aim=aim)
+    graph = target.graph.copy()
+    nuts = NutsBlock(graph, Coordinates(graph, target, target.unknowns), aim, traced=len(target.names) <= 20)
+    sweep = [*nuts.code, count_acceptance(nuts.trajectory)]
+    learning, last = Tape([*sweep, nuts.step_size.code(0.05), *nuts.learn]), int(0.8 * burn_in)
+    phases = [Phase(end, learning, partial(nuts.refit, progress=end / max(last, 1))) for end in nuts.windows(0, last)]
+    phases.append(Phase(burn_in, Tape([*sweep, nuts.step_size.code()])))
+
+    explain, columns = partial(_explain, Canvas(target), nuts), {DIVERGENT: nuts.divergent}
+    return Kernel(graph, Tape(sweep), tuning=tuple(phases), state=nuts.state, explain=explain, columns=columns)
+
+
+def _explain(canvas: Canvas, nuts: NutsBlock, values: Floats, shown: Sequence[str]) -> Step:
+    trajectory, end = Trajectory.at(values, nuts.trajectory), values[canvas.target.unknowns]
+    ending = "its energy ran away: a divergence" if trajectory.divergent else "it began to turn back"
+    leaps = f"{trajectory.leapfrogs:.0f} leap{'s' * int(trajectory.leapfrogs != 1)}"
+    lines = [
+        f"Flung with a random momentum, for {leaps} of size {trajectory.step:.3g}, until {ending}",
+        f"Drew {point_text(end)} from the path; the mean acceptance along it was {trajectory.acceptance:.2f}",
     ]
-    phases.append(Phase(burn_in, Tape([*sweep, flights.steps.code()])))
-
-    def explain(values: Floats, shown: Sequence[str]) -> Step:
-        flight, end = Flight.at(values, flights.flight), values[target.unknowns]
-        ending = "its energy ran away: a divergence" if flight.divergent else "it began to turn back"
-        leaps = f"{flight.leaps:.0f} leap{'s' * int(flight.leaps != 1)}"
-        lines = [
-            f"Flung with a random momentum, for {leaps} of size {flight.step:.3g}, until {ending}",
-            f"Drew {point_text(end)} from the path; the mean acceptance along it was {flight.acceptance:.2f}",
-        ]
-        if not flights.path:
-            return canvas.step(lines, [])
-        rows = flights.path.rows(values)[-int(flight.leaps) - 1 :]
-        rows = rows[np.isfinite(rows).all(axis=1)]
-        points, strides = rows[:, :-1], rows[:, -1]
-        if canvas.flat:
-            heights = canvas.height(canvas.log_density(np.vstack([points, end])))
-            marks = [mark("points", "guide", points[:, 0], heights[:-1], label="path")]
-            return canvas.step(lines, [*marks, mark("arrow", "kept", [points[0, 0], end[0]], heights[[0, -1]])])
-        in_order = np.vstack([points[strides < 0][::-1], points[strides >= 0]])
-        line = canvas.project(shown, "line", "rejected" if flight.divergent else "guide", in_order, label="path")
-        dots, arrow = (
-            canvas.project(shown, "points", "guide", points),
-            canvas.project(shown, "arrow", "kept", [points[0], end]),
-        )
-        return canvas.step(lines, [*line, *dots, *arrow])
-
-    columns = {DIVERGENT: flights.divergent}
-    return Kernel(graph, Tape(sweep), tuning=tuple(phases), state=flights.state, explain=explain, columns=columns)
+    if not nuts.path:
+        return canvas.step(lines, [])
+    rows = nuts.path.rows(values)[-int(trajectory.leapfrogs) - 1 :]
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    points, backwards = rows[:, :-1], rows[:, -1] < 0
+    if canvas.flat:
+        heights = canvas.height(canvas.log_density(np.vstack([points, end])))
+        marks = [mark("points", "guide", points[:, 0], heights[:-1], label="path")]
+        return canvas.step(lines, [*marks, mark("arrow", "kept", [points[0, 0], end[0]], heights[[0, -1]])])
+    in_order = np.vstack([points[backwards][::-1], points[~backwards]])
+    marks = canvas.project(shown, "line", "rejected" if trajectory.divergent else "guide", in_order, label="path")
+    marks += canvas.project(shown, "points", "guide", points)
+    return canvas.step(lines, marks + canvas.project(shown, "arrow", "kept", [points[0], end]))
 
 
 def objection(target: Target) -> str | None:
@@ -83,7 +80,7 @@ def suits(target: Target) -> bool:
         return False
     graph = target.graph.copy()
     flow = Flow(graph, [target.log_density])
-    return not rough(flow, box_of(graph, target).walls)[target.unknowns].any()
+    return not rough(flow, bounds_of(graph, target).guards)[target.unknowns].any()
 
 
 METHOD = Method(

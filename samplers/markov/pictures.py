@@ -63,20 +63,20 @@ def law_marks(canvas: Canvas, shown: Sequence[str], at: Floats, variable: int, l
     return canvas.project(shown, "profile", "guide", points, **details)
 
 
-def slice_step(
-    canvas: Canvas, shown: Sequence[str], cut: Any, old: Floats, direction: Floats, name: str
+def slice_picture(
+    canvas: Canvas, shown: Sequence[str], record: Any, old: Floats, direction: Floats, name: str
 ) -> tuple[list[str], list[Mark]]:
-    """The slice that `cut` records, on the line through `old` in this direction."""
-    ends = old + np.subtract([cut.left, cut.right, cut.end], cut.origin)[:, None] * direction
-    u = np.exp(cut.level - cut.height)
+    """The slice that `record` records, on the line through `old` in this direction."""
+    ends = old + np.subtract([record.left, record.right, record.end], record.origin)[:, None] * direction
+    u = np.exp(record.level - record.height)
     lines = [
-        f"{name}: level = π(old) × u = {exponential(cut.height)} × {u:.3f} = {exponential(cut.level)}",
+        f"{name}: level = π(old) × u = {exponential(record.height)} × {u:.3f} = {exponential(record.level)}",
         f"    stepped out to {point_text(ends[0])} and {point_text(ends[1])}, and drew {point_text(ends[2])}",
     ]
     if canvas.flat:
-        level = canvas.height(cut.level)
+        level = canvas.height(record.level)
         return lines, [
-            mark("line", "guide", old, [0, canvas.height(cut.height)], label="π(old)"),
+            mark("line", "guide", old, [0, canvas.height(record.height)], label="π(old)"),
             mark("line", "guide", ends[:2, 0], level, label="interval"),
             mark("arrow", "kept", [old[0], ends[2, 0]], level),
         ]
@@ -84,8 +84,8 @@ def slice_step(
         return lines, []
     line = np.linspace(ends[0], ends[1], 121)
     logs = np.nan_to_num(canvas.log_density(np.where(canvas.target.whole, np.floor(line), line)), nan=-np.inf)
-    top = max(logs.max(), cut.height)
+    top = max(logs.max(), record.height)
     profile = canvas.project(
-        shown, "profile", "guide", line, sizes=np.exp(logs - top), level=float(np.exp(cut.level - top))
+        shown, "profile", "guide", line, sizes=np.exp(logs - top), level=float(np.exp(record.level - top))
     )
     return lines, [*profile, *canvas.project(shown, "arrow", "kept", [old, ends[2]])]

@@ -13,7 +13,7 @@ from samplers.errors import InputError
 from samplers.language.parsing import parse_statements
 from samplers.language.syntax import Definition, Stochastic
 from samplers.markov.pictures import law_marks, reach_marks
-from samplers.markov.tuning import DENSE, Shape
+from samplers.markov.tuning import DENSE, Covariance
 from samplers.steps import Canvas, Mark
 from samplers.tape.flow import code_for
 from samplers.tape.graph import ZERO, Graph
@@ -57,6 +57,8 @@ class Proposal(Protocol):
 
 
 class RandomWalk:
+    """Symmetric steps from the current point. With a `covariance`, they are shaped by its factor."""
+
     def __init__(
         self,
         graph: Graph,
@@ -64,19 +66,20 @@ class RandomWalk:
         groups: Nodes,
         normal: bool,
         width: float | None = None,
-        shape: Shape | None = None,
+        covariance: Covariance | None = None,
     ) -> None:
-        self.groups, self._normal, self._shape = groups, normal, shape
+        self.groups, self._normal, self._covariance = groups, normal, covariance
         count, size = groups.shape
         self.usual_width = (3.3 if size == 1 else 2.5 / math.sqrt(size)) * (1 if normal else 3.1)  # for unit variances
         self.widths = graph.variables(count, width or self.usual_width)
-        factor, noise = shape.factor if shape else graph.block(np.ones((size, 1))), graph.block(np.zeros(size))
-        self.tapes = [
-            Tape(
-                [walk(Table(target.unknowns[group]), Table(target.whole[group]), int(normal), own, factor, noise)], ZERO
+        factor = covariance.factor if covariance else graph.block(np.ones((size, 1)))
+        noise = graph.block(np.zeros(size))
+        self.tapes: list[Tape] = []
+        for group, own_width in zip(groups, self.widths, strict=True):
+            step = walk(
+                Table(target.unknowns[group]), Table(target.whole[group]), int(normal), own_width, factor, noise
             )
-            for group, own in zip(groups, self.widths, strict=True)
-        ]
+            self.tapes.append(Tape([step], result=ZERO))
 
     def log_back(self, values: Floats, row: int) -> None:
         return None
@@ -84,7 +87,7 @@ class RandomWalk:
     def marks(self, canvas: Canvas, shown: Sequence[str], values: Floats, row: int, point: Floats) -> list[Mark]:
         if len(point) > DENSE:
             return []
-        steps = self._shape.matrix(values) if self._shape else np.eye(len(point))[:, self.groups[row]]
+        steps = self._covariance.matrix(values) if self._covariance else np.eye(len(point))[:, self.groups[row]]
         return reach_marks(canvas, shown, point, values[self.widths[row]] * steps, self._normal)
 
 
@@ -96,13 +99,8 @@ class TypedProposal:
         statements = flat(parse_statements(text, "proposal"))
         self._old = dict(zip(target.names, target.unknowns.tolist(), strict=True))
         self._new = dict(zip(target.names, graph.variables(len(target.names)).tolist(), strict=True))
-        draws = {self._variable(each): each for each in statements if isinstance(each, Stochastic)}
-        if len(draws) < sum(isinstance(each, Stochastic) for each in statements):
-            raise InputError("The proposal draws a variable twice.")
-        for name in (name for name in target.names if name not in draws):
-            raise InputError(f"The proposal needs a statement for every variable, and has none for {_renamed(name)}.")
-
-        named = [[name for name in draws if target.places[name] in group] for group in groups]  # in the written order
+        drawn = self._drawn(statements)
+        named = [[name for name in drawn if target.places[name] in group] for group in groups]  # in the written order
         forth = {name: law for group in named for name, law in self._laws(statements, group, back=False).items()}
         back = {name: law for group in named for name, law in self._laws(statements, group, back=True).items()}
         drawing = Drawing(graph, target, [(_renamed(name), self._new[name], law) for name, law in forth.items()])
@@ -110,13 +108,11 @@ class TypedProposal:
         self.failure, self._forth, self._backs, self.tapes = drawing.failure, forth, [], []
         for group in named:
             old, new = (np.array([slots[name] for name in group]) for slots in (self._old, self._new))
-            there, here = (
-                graph.add([laws[name].log_density(at[[k]]) for k, name in enumerate(group)])
-                for laws, at in ((forth, new), (back, old))
-            )
-            ratio, drawn = graph.add([here, there], [1, -1]), [code for name in group for code in codes[name]]
-            self.tapes.append(Tape([*drawn, code_for(graph, ratio), put(old, new)], int(ratio[0])))
-            self._backs.append(int(here[0]))
+            log_forth = graph.add([forth[name].log_density(new[[k]]) for k, name in enumerate(group)])
+            log_back = graph.add([back[name].log_density(old[[k]]) for k, name in enumerate(group)])
+            ratio, draws = graph.add([log_back, log_forth], [1, -1]), [code for name in group for code in codes[name]]
+            self.tapes.append(Tape([*draws, code_for(graph, ratio), put(old, new)], int(ratio[0])))
+            self._backs.append(int(log_back[0]))
 
     def log_back(self, values: Floats, row: int) -> float:
         return float(values[self._backs[row]])
@@ -127,6 +123,14 @@ class TypedProposal:
         moved = (k for k in self.groups[row] if canvas.flat or k in canvas.axes(shown))
         laws = {k: self._forth[self._target.names[k]].frozen_at(values) for k in moved}
         return [mark for k, law in laws.items() for mark in law_marks(canvas, shown, point, k, law, "Q")]
+
+    def _drawn(self, statements: Sequence[Definition | Stochastic]) -> list[str]:
+        drawn = [self._variable(each) for each in statements if isinstance(each, Stochastic)]
+        if len(set(drawn)) < len(drawn):
+            raise InputError("The proposal draws a variable twice.")
+        if missing := [_renamed(name) for name in self._target.names if name not in drawn]:
+            raise InputError(f"The proposal needs a statement for every variable, and has none for {missing[0]}.")
+        return drawn
 
     def _variable(self, statement: Stochastic) -> str:
         names = {_renamed(name): name for name in self._target.names}

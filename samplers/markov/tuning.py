@@ -1,4 +1,4 @@
-"""What samplers learn during burn-in: the size of their steps, and the shape of the target."""
+"""What samplers learn during burn-in: the size of their steps, and the covariance of the target."""
 
 import math
 
@@ -10,35 +10,38 @@ from samplers.tape.machine import Cell, Code, Matrix, Operation, Record, Vector
 from samplers.tape.nodes import Nodes
 
 DENSE = 100  # the most variables whose correlations are learnt
+_SHORTEST_WINDOW = 25
 
 
-class Tuner(Record):
-    flips: float
+class Gain(Record):
+    flips: float  # how often the error has changed sign
     last_error: float
 
 
 @Operation
-def adapt(scale: Cell, error: float, tuner: Tuner, least_gain: float) -> None:
+def adapt(scale: Cell, error: float, gain: Gain, least_gain: float) -> None:
     """Kesten's (1958) rule: the gain falls only when the error changes sign, so a scale can cross 16 decades."""
-    if error * tuner.last_error < 0:
-        tuner.flips += 1
-    tuner.last_error = error
-    scale.value = min(max(scale.value * math.exp(max(least_gain, 1 / (1 + tuner.flips)) * error), 1e-100), 1e100)
+    if error * gain.last_error < 0:
+        gain.flips += 1
+    gain.last_error = error
+    scale.value = min(max(scale.value * math.exp(max(least_gain, 1 / (1 + gain.flips)) * error), 1e-100), 1e100)
 
 
-class Scales:
+class StepSizes:
     """Step sizes, each steered by an error that its sampler leaves in a slot: positive if the step should grow."""
 
-    def __init__(self, graph: Graph, scales: Nodes, errors: Nodes) -> None:
-        self._graph, self.scales, self._errors = graph, scales, errors
-        self._tuners = graph.records(Tuner, len(scales))
-        self.state = np.concatenate([scales, self._tuners, self._tuners + 1])
+    def __init__(self, graph: Graph, sizes: Nodes, errors: Nodes) -> None:
+        self._graph, self.sizes, self._errors = graph, sizes, errors
+        self._gains = graph.records(Gain, len(sizes))
+        self.state = np.concatenate([sizes, self._gains, self._gains + 1])
 
     def code(self, least_gain: float = 0.0) -> Code:
-        return adapt(self.scales, self._errors, self._tuners, self._graph.constants(least_gain))
+        """One step of tuning for each. A `least_gain` keeps them agile while the chain is still finding the mass."""
+        return adapt(self.sizes, self._errors, self._gains, self._graph.constants(least_gain))
 
-    def restart(self, values: Floats, flips: float = 2) -> None:
-        values[self._tuners] = flips
+    def restart(self, values: Floats) -> None:
+        """Raise the gain again, as if the error had changed sign only twice."""
+        values[self._gains] = 2
 
 
 @Operation
@@ -55,12 +58,12 @@ def observe(x: Vector, count: Cell, mean: Vector, scatter: Matrix, deviation: Ve
                 scatter[i, j] += deviation[j] * (x[i] - mean[i])
 
 
-class Shape:
+class Covariance:
     """A `factor` F of the covariance FF' of the block `x`, refitted window by window. One column means a diagonal."""
 
-    def __init__(self, graph: Graph, x: int, dense: bool = True) -> None:
+    def __init__(self, graph: Graph, x: int) -> None:
         size = len(graph.elements(x))
-        self._layout = (size, size if dense and size <= DENSE else 1)
+        self._layout = (size, size if size <= DENSE else 1)
         self.factor = graph.block(np.eye(size) if self._layout[1] > 1 else np.ones((size, 1)))
         count, mean, scatter = graph.records(Cell), graph.block(np.zeros(size)), graph.block(np.zeros(self._layout))
         self.code = observe(x, count, mean, scatter, graph.block(np.zeros(size)))
@@ -73,6 +76,7 @@ class Shape:
         return factor if self._layout[1] > 1 else np.diag(factor[:, 0])
 
     def assume(self, values: Floats, sds: Floats) -> None:
+        """Begin with independent variables that have these standard deviations."""
         values[self._factor] = (np.diag(sds) if self._layout[1] > 1 else sds).ravel()
         values[self._sums] = 0
 
@@ -107,9 +111,9 @@ def _shrunk(ratios: Floats, noise: float) -> Floats:
     return np.asarray(np.exp(logs.mean() + kept * (logs - logs.mean())))
 
 
-def windows(first: int, last: int, shortest: int = 25) -> list[int]:
+def windows(first: int, last: int) -> list[int]:
     """The ends of windows that cover `first` to `last`, each longer than the one before."""
     ends = [last]
-    while (span := ends[0] - first) > 2.5 * shortest:
+    while (span := ends[0] - first) > 2.5 * _SHORTEST_WINDOW:
         ends.insert(0, first + int(0.6 * span))
     return ends

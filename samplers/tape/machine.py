@@ -48,6 +48,10 @@ class Record:
         return (cls.fields.names or ()).index(name)
 
     @classmethod
+    def slots(cls, first: int) -> Words:
+        return first + np.arange(cls.size(), dtype=np.int32)
+
+    @classmethod
     def at(cls, values: Floats, slot: int = 0) -> Self:
         """A view, for Python to read and write."""
         record: Self = values[slot : slot + cls.size()].view(np.dtype((np.record, cls.fields)))[0]

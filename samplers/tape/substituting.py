@@ -19,9 +19,8 @@ def substituted(flow: Flow, nodes: Nodes, variables: Nodes, values: Nodes) -> No
     order = np.lexsort(keys)
     for group in np.split(nodes[order], np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1) if len(nodes) else ():
         edges = graph.edges(group).reshape(len(group), -1)
-        twin[group] = _remade(
-            graph, graph.operations[graph.kind[group[0]] - LINEAR], twin[graph.inputs[edges]], graph.weights[edges]
-        )
+        operation = graph.operations[graph.kind[group[0]] - LINEAR]
+        twin[group] = _remade(graph, operation, twin[graph.inputs[edges]], graph.weights[edges])
     return twin
 
 

@@ -59,6 +59,10 @@ class Target:
         """Where each unknown is in `names`."""
         return {name: k for k, name in enumerate(self.names)}
 
+    def positions_of(self, unknowns: Nodes) -> Nodes:
+        """Where these nodes are in `names`."""
+        return np.asarray(unknowns - self.unknowns[0])
+
     def simulation(self) -> "Target":
         """A model's target in which the observed nodes are drawn too."""
         assert self.model

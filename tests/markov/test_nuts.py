@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_info
 
 from samplers import InputError, sample, summarize
 from samplers.distributions import DISTRIBUTIONS
-from samplers.markov import flights
+from samplers.markov import nuts_block
 from samplers.methods import method_for
 from samplers.tape.flow import Flow
 from samplers.tape.fusing import fuse
@@ -93,13 +93,13 @@ def test_a_funnel_gives_divergences_and_counts_are_refused():
 
 
 def test_tuning_keeps_blas_to_one_thread_so_that_cores_cannot_change_the_draws(monkeypatch):
-    seen, fit = set(), flights.fit_metric
+    seen, fit = set(), nuts_block.fit_metric
 
     def watched(*arguments):
         seen.update(pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"])
         return fit(*arguments)
 
-    monkeypatch.setattr(flights, "fit_metric", watched)
+    monkeypatch.setattr(nuts_block, "fit_metric", watched)
     sample("exp(-x^2 - y^2)", sampler="nuts", draws=1)
     assert seen <= {1}
 

@@ -140,7 +140,7 @@ def test_a_planted_bug_is_caught(case, monkeypatch):
 
 @pytest.mark.parametrize("case", ["rescaling", "nuts"])
 def test_a_forgotten_jacobian_is_caught(case, monkeypatch):
-    monkeypatch.setattr(coordinates, "_RESCALE", (*coordinates._RESCALE[:2], "0"))
+    monkeypatch.setattr(coordinates, "_NON_CENTRING", coordinates._NON_CENTRING._replace(log_jacobian="0"))
     assert worst_z(case, monkeypatch) > 4.7
 
 

@@ -91,38 +91,42 @@ class Factorisation:
     draw: Code
 
 
-def plan(
+def factorisation(
     graph: Graph, x: Nodes, slopes: Nodes, i: Nodes, j: Nodes, entries: Nodes, budget: int
 ) -> Factorisation | None:
     """For the precision with these entries at (i, j) in one triangle. None if it would take more work than `budget`."""
-    size = len(x)
-    order = np.argsort(
-        np.bincount(np.append(i, j), minlength=size), kind="stable"
-    )  # hubs last, so that little fills in
-    i, j = np.sort(np.argsort(order)[[i, j]], axis=0)[::-1]
-    lower = sparse.csr_array((np.ones(len(i)), (i, j)), (size, size))
-    rows, columns = np.empty((2, min(budget, size * size // 2 + 1)), np.int32)
-    parent, seen = np.full((2, size), -1, np.int32)
-    if (
-        count := _fill_in(lower.indptr.astype(np.int32), lower.indices.astype(np.int32), parent, seen, rows, columns)
-    ) < 0:
+    size, neighbours = len(x), np.bincount(np.append(i, j), minlength=len(x))
+    order = np.argsort(neighbours, kind="stable")  # hubs last, so that little fills in
+    j, i = np.sort(np.argsort(order)[[i, j]], axis=0)
+    if (pattern := _pattern(i, j, size, budget)) is None:
         return None
-    keys = np.sort(np.append(columns[:count].astype(np.int64) * size + rows[:count], np.arange(size) * (size + 1)))
+
+    # The factor is stored column by column. An entry's key says where it comes.
+    rows, columns = pattern
+    below = columns.astype(np.int64) * size + rows
+    keys = np.sort(np.append(below, np.arange(size) * (size + 1)))
     start = np.searchsorted(keys, np.arange(size + 1) * size)
     if (flops := int((np.diff(start) ** 2).sum() // 2)) > budget:
         return None
     slots = np.full(len(keys), ZERO, np.int32)
     slots[np.searchsorted(keys, j * size + i)] = entries
-    links = np.column_stack(
-        [np.searchsorted(keys, columns[:count].astype(np.int64) * size + rows[:count]), start[columns[:count] + 1]]
+    spans, counts = (
+        np.column_stack([np.searchsorted(keys, below), start[columns + 1]]),
+        np.bincount(rows, minlength=size),
     )
-    counts = np.bincount(rows[:count], minlength=size)
-    earlier = np.insert(links.ravel(), 2 * (np.cumsum(counts) - counts), counts)
+    earlier = np.insert(spans.ravel(), 2 * (np.cumsum(counts) - counts), counts)
 
-    pattern, (result,) = (Table(start), Table(keys % size)), graph.variables(1)
+    layout, (result,) = (Table(start), Table(keys % size)), graph.variables(1)
     factor, y, work = (graph.block(np.zeros(length)) for length in (len(keys), size, size))
-    first = factorise(result, Table(slots), Table(slopes[order]), *pattern, Table(earlier), factor, y, work)
-    second = draw(Table(x[order]), *pattern, factor, y)
-    return Factorisation(
-        replace(first, work=3 * flops + 30 * size), int(result), replace(second, work=25 * size + 3 * count)
-    )
+    factorising = factorise(result, Table(slots), Table(slopes[order]), *layout, Table(earlier), factor, y, work)
+    drawing = replace(draw(Table(x[order]), *layout, factor, y), work=25 * size + 3 * len(rows))
+    return Factorisation(replace(factorising, work=3 * flops + 30 * size), int(result), drawing)
+
+
+def _pattern(i: Nodes, j: Nodes, size: int, most: int) -> tuple[Nodes, Nodes] | None:
+    """The rows and columns of the factor's entries below its diagonal, or None if there are more than `most`."""
+    lower = sparse.csr_array((np.ones(len(i)), (i, j)), (size, size))
+    rows, columns = np.empty((2, min(most, size * size // 2 + 1)), np.int32)
+    parent, seen = np.full((2, size), -1, np.int32)
+    count = _fill_in(lower.indptr.astype(np.int32), lower.indices.astype(np.int32), parent, seen, rows, columns)
+    return None if count < 0 else (rows[:count], columns[:count])

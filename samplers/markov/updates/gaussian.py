@@ -30,8 +30,10 @@ def gaussian_updates(joint: Joint) -> Iterator[GaussianUpdate]:
                 blocks.append(block := [])
             block.append(unknowns)
     for block in blocks:
-        whole = _update(joint, joined(block))
-        yield from filter(None, [whole] if whole or len(block) == 1 else [_update(joint, part) for part in block])
+        if together := _update(joint, joined(block)):
+            yield together
+        elif len(block) > 1:  # too dense, but its arrays may not be
+            yield from filter(None, [_update(joint, part) for part in block])
 
 
 def _update(joint: Joint, x: Nodes) -> GaussianUpdate | None:
@@ -40,9 +42,10 @@ def _update(joint: Joint, x: Nodes) -> GaussianUpdate | None:
     except TooDense:
         return None
     budget = 20 * form.products + 1_000_000
-    if not (plan := cholesky.plan(joint.graph, x, form.gradient, form.rows, form.columns, form.entries, budget)):
+    solver = cholesky.factorisation(joint.graph, x, form.gradient, form.rows, form.columns, form.entries, budget)
+    if solver is None:
         return None
     name = "conjugate normal" + " block" * (len(x) > 1)
     why = "its conditional is normal" + f", jointly for the {len(x):,} unknowns of the block" * (len(x) > 1)
     needs = joined([form.gradient, form.entries])
-    return GaussianUpdate(name, why, x, [plan.factorise, plan.draw], needs, sums=form.sums, factorisation=plan)
+    return GaussianUpdate(name, why, x, [solver.factorise, solver.draw], needs, sums=form.sums, factorisation=solver)

@@ -21,9 +21,10 @@ from samplers.tape.machine import Matrix, Record, Tape, Vector, costing
 from samplers.tape.nodes import joined
 
 MOST_UNKNOWNS = 60
+_TRIES = 4  # proposals in one sweep
 
 
-class Fit(Record):
+class Proposal(Record):
     df: float
     accepted: float
     proposed: float
@@ -32,9 +33,9 @@ class Fit(Record):
 @costing(150, wide=True)
 def propose(
     u: Vector,
-    density: Tape,
+    log_density: Tape,
     tries: int,
-    fit: Fit,
+    fit: Proposal,
     centre: Vector,
     factor: Matrix,
     inverse: Matrix,
@@ -43,7 +44,7 @@ def propose(
 ) -> None:
     """The proposal is Student's t: `centre + factor @ z`."""
     old, z, new_z, size = work[0], work[1], work[2], len(u)
-    current = run(density)
+    current = run(log_density)
     for k in range(size):
         old[k], new_z[k] = u[k], u[k] - centre[k]
     for k in range(size):
@@ -55,7 +56,7 @@ def propose(
         for k in range(size):
             u[k] = centre[k] + dot(factor[k], new_z)
         log_q = (fit.df + size) / 2 * math.log((fit.df + dot(new_z, new_z)) / (fit.df + dot(z, z)))
-        proposed = run(density)
+        proposed = run(log_density)
         fit.proposed += 1
         if proposed < math.inf and current - generator.standard_exponential() < proposed + log_q:
             current = proposed
@@ -70,24 +71,18 @@ class Independence:
         size = len(coordinates.u)
         blocks = [graph.block(values) for values in (np.zeros(size), np.eye(size), np.eye(size))]
         self._centre, self._factor, self._inverse = map(graph.elements, blocks)
-        self.fit = int(graph.records(Fit, df=6 + 2 * size)[0])
-        with coordinates.view() as root:
+        self.fit = int(graph.records(Proposal, df=6 + 2 * size)[0])
+        with coordinates.reparameterised() as root:
             fuse(graph, [root])
-            before, during = coordinates.codes(np.array([root], np.int32))
-            moves = propose(
-                coordinates.block, Tape([during], root), 4, self.fit, *blocks, graph.block(np.zeros((3, size)))
-            )
-            self.code = [
-                *coordinates.enter,
-                before,
-                replace(moves, work=4 * (150 + 25 * size)),
-                code_for(graph, coordinates.x),
-            ]
-        self.state = {
-            "proposal": joined([self._centre, self._factor, self._inverse, self.fit + np.arange(1, Fit.size())])
-        }
+            fixed, moving = coordinates.codes(np.array([root], np.int32))
+            density, work = Tape([moving], root), graph.block(np.zeros((3, size)))
+            moves = propose(coordinates.block, density, _TRIES, self.fit, *blocks, work)
+            moves = replace(moves, work=_TRIES * (150 + 25 * size))
+            self.code = [*coordinates.enter, fixed, moves, code_for(graph, coordinates.x)]
+        self.state = {"proposal": joined([self._centre, self._factor, self._inverse, Proposal.slots(self.fit)[1:]])}
 
     def fit_to(self, values: Floats, draws: Floats, gradients: Floats) -> bool:
+        """False if these are too few, or say nothing of some coordinate."""
         size = draws.shape[1]
         if len(draws) < 1.5 * size + 15:
             return False
@@ -101,5 +96,5 @@ class Independence:
         return True
 
     def acceptance(self, values: Floats) -> float:
-        fit = Fit.at(values, self.fit)
+        fit = Proposal.at(values, self.fit)
         return float(fit.accepted / max(fit.proposed, 1))

@@ -22,6 +22,7 @@ from samplers.tape.nodes import LINEAR, VARIABLE, Nodes, distinct, distinct_rows
 from samplers.tape.substituting import substituted
 from samplers.targets.expressions import expand_arrays
 
+FEW_VALUES = "it takes only a few values, so each is weighed"
 _FEWEST = 4  # unknowns; with fewer, tapes of their own do as well
 _MOST_STATES = 128  # of one group
 _MOST_COPIES = 300  # over all kinds of group; each takes a few milliseconds to make
@@ -59,45 +60,50 @@ class LabelUpdate(Update):
 
 def label_updates(joint: Joint, x: Nodes, low: np.ndarray, sizes: np.ndarray) -> Iterator[LabelUpdate]:
     """For those of x, which take `sizes` values from `low`, whose groups are small enough."""
-    graph, (owners, nodes), copies = joint.graph, joint.blankets.members(x), 0
-    links = sparse.csr_array((np.ones(len(nodes)), (owners, len(x) + nodes)), (len(x) + len(joint.flow.live),) * 2)
-    label = sparse.csgraph.connected_components(links, directed=False)[1]
-    nodes = distinct(nodes)
-    group_of, order = label[len(x) + nodes], np.argsort(label[: len(x)], kind="stable")
-    in_block = (graph.kind[nodes] != VARIABLE) & (graph.kind[nodes] < LINEAR)
-    widths, states = (np.bincount(label[: len(x)], each)[label[order]] for each in (None, np.log(sizes)))
-    usable = (states < math.log(_MOST_STATES + 0.5)) & ~np.isin(label[order], group_of[in_block])
+    x_group, nodes, node_group = _groups(joint, x)
+    order, copies = np.argsort(x_group, kind="stable"), 0
+    widths, log_states = (np.bincount(x_group, each)[x_group[order]] for each in (None, np.log(sizes)))
+    in_block = (joint.graph.kind[nodes] != VARIABLE) & (joint.graph.kind[nodes] < LINEAR)  # those cannot be copied
+    usable = (log_states < math.log(_MOST_STATES + 0.5)) & ~np.isin(x_group[order], node_group[in_block])
 
+    # Groups of one kind have equally many members, with the same ranges, and share an update.
     for width in np.unique(widths[usable]):
         members = order[usable & (widths == width)].reshape(-1, width)
         first, kind_of = distinct_rows(np.hstack([low[members], sizes[members]]))
         for kind, example in enumerate(members[first]):
             rows, ranges = members[kind_of == kind], map(range, low[example], low[example] + sizes[example])
-            grid, mine = np.array([*product(*ranges)]), np.isin(group_of, label[rows[:, 0]])
-            affordable = len(grid) * mine.sum() <= _MOST_NODES and copies + len(grid) <= _MOST_COPIES
-            if rows.size >= _FEWEST and len(grid) > 1 and affordable:
-                copies += len(grid)
-                owner = np.searchsorted(label[rows[:, 0]], group_of[mine])
-                yield _update(joint, x[rows], grid, owner, nodes[mine])
+            states, groups = np.array([*product(*ranges)]), x_group[rows[:, 0]]
+            covered = np.isin(node_group, groups)
+            affordable = len(states) * covered.sum() <= _MOST_NODES and copies + len(states) <= _MOST_COPIES
+            if rows.size >= _FEWEST and len(states) > 1 and affordable:
+                copies += len(states)
+                yield _update(joint, x[rows], states, np.searchsorted(groups, node_group[covered]), nodes[covered])
 
 
-def _update(joint: Joint, x: Nodes, grid: np.ndarray, owners: np.ndarray, nodes: Nodes) -> LabelUpdate:
+def _groups(joint: Joint, x: Nodes) -> tuple[np.ndarray, Nodes, np.ndarray]:
+    """The group of each of x, the nodes that depend on them, and the group of each of those. No node is in two."""
+    owners, nodes = joint.blankets.members(x)
+    links = sparse.csr_array((np.ones(len(nodes)), (owners, len(x) + nodes)), (len(x) + len(joint.flow.live),) * 2)
+    groups, nodes = sparse.csgraph.connected_components(links, directed=False)[1], distinct(nodes)
+    return groups[: len(x)], nodes, groups[len(x) + nodes]
+
+
+def _update(joint: Joint, x: Nodes, states: np.ndarray, owners: np.ndarray, nodes: Nodes) -> LabelUpdate:
     graph, order = joint.graph, np.argsort(owners, kind="stable")
-    logs = np.column_stack([_log_weights(joint, x, state, owners[order], nodes[order]) for state in grid])
+    logs = np.column_stack([_log_weights(joint, x, state, owners[order], nodes[order]) for state in states])
     possible = ~(graph.is_fixed_at(logs, -np.inf))
     undecided, used = possible.sum(axis=1) > 1, possible.any(axis=0)  # a valid start has the others right
     tables, code = np.zeros(0, np.int32), []
     if undecided.any():
         tables, work = graph.pack(logs[undecided][:, used]), graph.block(np.zeros(used.sum()))
-        draw = draw_state(Table(x[undecided]), Table(grid[used]), Table(tables), work)
+        draw = draw_state(Table(x[undecided]), Table(states[used]), Table(tables), work)
         code = [replace(draw, work=int(len(tables) * (30 + 4 * used.sum()) + 10 * possible[undecided].sum()))]
-    why = "it takes only a few values, so each is weighed" + f", for {x.shape[1]} linked unknowns at once" * (
-        x.shape[1] > 1
-    )
+    why = FEW_VALUES + (f", for {x.shape[1]} linked unknowns at once" if x.shape[1] > 1 else "")
     return LabelUpdate("enumeration", why, x.ravel(), code, tables, sums=logs.ravel(), covers=nodes, logs=logs)
 
 
 def _log_weights(joint: Joint, x: Nodes, state: np.ndarray, owners: np.ndarray, nodes: Nodes) -> Nodes:
+    """For each group, the sum of its terms when it is in this state. `owners` gives the group of each node."""
     graph, weights = joint.graph, joint.blankets.weights
     twin = substituted(joint.flow, nodes, x, graph.constants(state))
     owners, terms = owners[weights[nodes] != 0], nodes[weights[nodes] != 0]

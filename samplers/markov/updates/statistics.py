@@ -32,8 +32,8 @@ class Statistics:
         self._joint, self._graph, self._rows = joint, joint.graph, rows
         self._active = joint.depending_on(unknowns)
         # The draw is truncated to the unknowns' own limits. That will not do for a limit that is among the unknowns.
-        x, low, high = (joint.graph.input(joint.box.walls, position) for position in range(3))
-        own_limits = joint.box.walls[np.isin(x, unknowns) & ~self._active[low] & ~self._active[high]]
+        x, low, high = (joint.graph.input(joint.bounds.guards, position) for position in range(3))
+        own_limits = joint.bounds.guards[np.isin(x, unknowns) & ~self._active[low] & ~self._active[high]]
         chosen = self._active[joint.terms] & ~np.isin(joint.terms, own_limits)
         parts = [edges(SEED, _place(joint.terms[chosen], PLAIN), joint.weights[chosen])]
         self._dead_ends: list[Nodes] = []

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from samplers.distributions.improper import FLAT
 from samplers.errors import InputError
-from samplers.markov.coordinates import box_of
-from samplers.markov.tuning import Scales
+from samplers.markov.bounds import bounds_of
+from samplers.markov.tuning import StepSizes
 from samplers.tape.blankets import Blankets
 from samplers.tape.flow import Flow, ancestors
 from samplers.tape.graph import Graph
@@ -30,7 +29,7 @@ class Update:
     needs: Nodes = field(default_factory=_NONE.copy)  # nodes that must be up to date before
     leaves: Nodes = field(default_factory=_NONE.copy)  # nodes that it leaves up to date
     sums: Nodes = field(default_factory=_NONE.copy)  # among what it needs, the sums to multiply out
-    scales: Scales | None = None
+    widths: StepSizes | None = None  # to be tuned
 
 
 class Joint:
@@ -42,7 +41,7 @@ class Joint:
         self.target, self.model, self.graph = target, target.model, target.graph.copy()
         _split_long_sums(self.graph, target)
         self.terms, self.weights = self.graph.terms(target.log_density)
-        self.box = box_of(self.graph, target)
+        self.bounds = bounds_of(self.graph, target)
         self.blankets = Blankets(self.graph, target.log_density)
         self.flow = self.blankets.flow
         for site in (site for site in self.model.sampled if site.law.family is FLAT and not site.law.limits):
@@ -65,11 +64,6 @@ class Joint:
         covered, read = np.sort(owners * size + nodes), readers * size + inputs
         outside = covered.take(np.searchsorted(covered, read), mode="clip") != read
         return self.blankets.tapes(seeds, members=members), distinct(inputs[outside]), distinct(nodes)
-
-    @cached_property
-    def singles(self) -> Nodes:
-        """The unknowns that can move by themselves."""
-        return joined(site.unknowns for site in self.model.sampled if not site.law.family.constraint)
 
 
 def _split_long_sums(graph: Graph, target: Target) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samplers.errors import Place
-from samplers.tape.nodes import Mask, Nodes
+from samplers.tape.nodes import Mask, Nodes, joined
 from samplers.tape.ranges import Ranges
 from samplers.targets.laws import Law
 
@@ -83,9 +83,12 @@ class Site:
     def take(self, members: Any) -> "Site":
         return replace(self, positions=self.positions[members], law=self.law.take(members))
 
+    def where(self, mask: Any) -> list["Site"]:
+        """The members for which the mask holds, as one site; or no site if there are none."""
+        return [self.take(mask)] if mask.any() else []
+
     def split(self, mask: Any) -> tuple[list["Site"], list["Site"]]:
-        """The members for which the mask holds, and the others. Each list has one site, or none."""
-        return [self.take(mask)] * bool(mask.any()), [self.take(~mask)] * (not mask.all())
+        return self.where(mask), self.where(~mask)
 
     def name(self, member: int) -> str:
         first, last = self.array.names(self.positions[member].ravel()[[0, -1]])
@@ -112,6 +115,15 @@ class Model:
     @cached_property
     def constrained(self) -> list[Site]:
         return [site for site in self.sampled if site.law.family.constraint]
+
+    @cached_property
+    def singles(self) -> Nodes:
+        """The unknowns that can move by themselves."""
+        return joined(site.unknowns for site in self.sampled if not site.law.family.constraint)
+
+    def unknowns_in(self, array: Array) -> Nodes:
+        """Those that are sampled."""
+        return joined(site.unknowns for site in self.sampled if site.array is array)
 
 
 def name_of(node: int, arrays: Iterable[Array]) -> str | None:

@@ -34,7 +34,7 @@ def absorb_intervals(sites: Sequence[Site]) -> list[Site]:
         ends = [expand_arrays(graph, f"element(c(-1/0, cuts, 1/0), x + {k})", known) for k in (1, 2)]
         absorbed = can_limit[subject] & ~np.isnan(graph.values[ends]).any(axis=0)
         limits[:, subject[absorbed]] = np.array(ends)[:, absorbed]
-        kept += site.split(absorbed)[1]
+        kept += site.where(~absorbed)
     return [part for site in kept for part in _limited(site, limits)]
 
 

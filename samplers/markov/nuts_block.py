@@ -4,9 +4,9 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.markov.coordinates import Coordinates
-from samplers.markov.hamiltonian import MAX_DEPTH, WORK_ROWS, Flight, no_u_turn
+from samplers.markov.hamiltonian import MAX_DEPTH, WORK_ROWS, Trajectory, no_u_turn
 from samplers.markov.metric import fit_metric
-from samplers.markov.tuning import Scales
+from samplers.markov.tuning import StepSizes
 from samplers.tape.flow import Flow, code_for
 from samplers.tape.fusing import fuse
 from samplers.tape.graph import Graph
@@ -21,36 +21,40 @@ _MOST_AXES = 40
 _MOST_FOR_AXES = 600  # coordinates; beyond, the metric is diagonal
 
 
-class Flights:
-    """`code` is one transition, and `learn` follows it while the metric is being learnt."""
+class NutsBlock:
+    """`code` is one transition, and `learn` follows it while the metric is being learnt.
+
+    `aim` is the acceptance to tune for. If it is `traced`, `path` holds the points of the last trajectory.
+    """
 
     def __init__(self, graph: Graph, coordinates: Coordinates, aim: float, traced: bool = False) -> None:
         self.coordinates, size = coordinates, len(coordinates.u)
         most = min(size, _MOST_AXES) if 1 < size <= _MOST_FOR_AXES else 0
         metric = [graph.block(values) for values in (np.ones(size), np.zeros((most, size)), np.zeros(most))]
         self._scales, self._axes, self._stretches = map(graph.elements, metric)
-        flights = graph.records(Flight, step=0.1, aim=aim, deepest=MAX_DEPTH)
-        self.flight = int(flights[0])
-        self.divergent, stride = self.flight + Flight.offset("divergent"), self.flight + Flight.offset("stride")
-        self.steps = Scales(graph, flights + Flight.offset("step"), flights + Flight.offset("error"))
-        self.path = History(graph, [*coordinates.x, stride], 2**MAX_DEPTH) if traced else None
+        self.trajectory = int(graph.records(Trajectory, step=0.1, aim=aim, deepest=MAX_DEPTH)[0])
+        step, error, signed_step, self.divergent = (
+            self.trajectory + Trajectory.offset(field) for field in ("step", "error", "signed_step", "divergent")
+        )
+        self.step_size = StepSizes(graph, joined([step]), joined([error]))
+        self.path = History(graph, [*coordinates.x, signed_step], 2**MAX_DEPTH) if traced else None
 
-        with coordinates.view() as root:
-            slopes, informers = _gradients(graph, coordinates, root)
-            before, during = coordinates.codes(joined([root, slopes]))
+        with coordinates.reparameterised() as root:
+            slopes, information = _gradients(graph, coordinates, root)
+            fixed, moving = coordinates.codes(joined([root, slopes]))
             place, work = code_for(graph, coordinates.x), graph.block(np.zeros((WORK_ROWS, size)))
-            leap = Tape([during, *([place, self.path.code] if self.path else [])], root)
-            transition = no_u_turn(coordinates.block, leap, Table(slopes), *metric, work, self.flight)
-            remembered = joined([coordinates.u, slopes, informers])
+            leapfrog = Tape([moving, *([place, self.path.code] if self.path else [])], root)
+            transition = no_u_turn(coordinates.block, leapfrog, Table(slopes), *metric, work, self.trajectory)
+            remembered = joined([coordinates.u, slopes, information])
             self._history = History(graph, remembered, int(np.clip(120_000 // size, 20, 200)))
-            self.code = [*coordinates.enter, before, transition, place]
+            self.code = [*coordinates.enter, fixed, transition, place]
             self.learn = [code_for(graph, remembered), self._history.code]
-        self.leap_work = during.work + 200 + 8 * size
+        self.leapfrog_work = moving.work + 200 + 8 * size
         self.state = {
-            "metric": joined([self._scales, self._axes, self._stretches, self.flight + np.arange(Flight.size())]),
-            "step": self.steps.state,
+            "metric": joined([self._scales, self._axes, self._stretches, Trajectory.slots(self.trajectory)]),
+            "step": self.step_size.state,
             "window": self._history.state,
-            "shares": coordinates.shares,
+            "shares": coordinates.non_centring,
         }
 
     def windows(self, first: int, last: int) -> list[int]:
@@ -62,27 +66,27 @@ class Flights:
         return [*ends[1:], last]
 
     def window(self, values: Floats) -> list[Floats]:
-        """Since the last refit: the draws, their gradients, and what sets the shares."""
+        """Since the last refit: the draws, their gradients, and the information on the effects."""
         rows, size = self._history.rows(values), len(self._scales)
         return np.split(rows[np.isfinite(rows).all(axis=1)], [size, 2 * size], axis=1)
 
     def refit(self, values: Floats, progress: float) -> None:
         """Use the window that has just ended. `progress`, from 0 to 1, is how much of the learning is over."""
-        (draws, gradients, informers), flight = self.window(values), Flight.at(values, self.flight)
+        (draws, gradients, information), trajectory = self.window(values), Trajectory.at(values, self.trajectory)
         self._history.clear(values)
-        flight.deepest = 6 if progress < 0.15 else MAX_DEPTH  # long paths are wasted while the scales are far off
+        trajectory.deepest = 6 if progress < 0.15 else MAX_DEPTH  # long paths are wasted while the scales are far off
         if len(draws) < 4:
             return
         scales, axes, stretches = fit_metric(draws, gradients, len(self._stretches))
         values[self._scales] = np.where(np.isnan(scales), values[self._scales], scales)
         values[self._axes[: axes.size]], values[self._stretches[: len(axes)]] = axes.ravel(), stretches
-        flight.rank = len(axes)
+        trajectory.rank = len(axes)
         if progress < 0.2 and not np.isnan(scales).all():
-            flight.step = len(scales) ** -0.25 / 2
-        self.steps.restart(values)
-        if progress < 0.3 and informers.size:
-            whole, prior = informers.mean(axis=0).reshape(-1, 2).T
-            values[self.coordinates.shares] = np.clip(prior / np.maximum(whole, 1e-300), 0, 1)
+            trajectory.step = len(scales) ** -0.25 / 2
+        self.step_size.restart(values)
+        if progress < 0.3 and information.size:
+            whole, prior = information.mean(axis=0).reshape(-1, 2).T
+            values[self.coordinates.non_centring] = np.clip(prior / np.maximum(whole, 1e-300), 0, 1)
 
 
 def _gradients(graph: Graph, coordinates: Coordinates, root: int) -> tuple[Nodes, Nodes]:
@@ -92,11 +96,11 @@ def _gradients(graph: Graph, coordinates: Coordinates, root: int) -> tuple[Nodes
     The larger that share, the more the effects should be standardised.
     """
     groups = [coordinates.u, *(site.x for site in coordinates.rescaled)]
-    slopes, *pulls = np.split(gradient(graph, root, joined(groups)), np.cumsum([*map(len, groups)])[:-1])
-    informers = joined(
-        expand_arrays(graph, "c(mean(g^2), mean(t))", {"g": pull[None], "t": site.law.parameters["precision"][None]})
-        for site, pull in zip(coordinates.rescaled, pulls, strict=True)
+    slopes, *effect_slopes = np.split(gradient(graph, root, joined(groups)), np.cumsum([*map(len, groups)])[:-1])
+    information = joined(
+        expand_arrays(graph, "c(mean(g^2), mean(t))", {"g": slope[None], "t": site.law.parameters["precision"][None]})
+        for site, slope in zip(coordinates.rescaled, effect_slopes, strict=True)
     )
-    Flow(graph, joined([root, slopes, informers])).settle()
+    Flow(graph, joined([root, slopes, information])).settle()
     fuse(graph, joined([root, slopes]), whole=[root])
-    return slopes, informers
+    return slopes, information

@@ -1,4 +1,4 @@
-"""A model's kernel."""
+"""A model's kernel: its sweeps, their trials in burn-in, and the account of which update each node got."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ import numpy as np
 
 from samplers.draws import Floats
 from samplers.kernel import Kernel
-from samplers.markov.flights import DIVERGENT
-from samplers.markov.hamiltonian import Flight
+from samplers.markov.hamiltonian import Trajectory
+from samplers.markov.nuts_block import DIVERGENT
 from samplers.markov.updates.sweeps import NUTS, Sweeps
 from samplers.markov.updates.trials import SHORTEST, Trials
 from samplers.markov.updates.update import Update
@@ -20,23 +20,23 @@ from samplers.targets.target import Target
 _MOST_WATCHED = 60
 
 
-def model_kernel(target: Target, burn_in: int, only_nuts: float | None = None) -> Kernel:
-    """`only_nuts` is the acceptance to aim for, if the NUTS block is to be used without any trial."""
+def model_kernel(target: Target, burn_in: int, nuts_aim: float | None = None) -> Kernel:
+    """`nuts_aim` is the acceptance to aim for, if the NUTS block is to be used without any trial."""
     if not target.names:
         return Kernel(target.graph, Tape([]), updates=lambda values: _described(target, []))
-    sweeps = Sweeps(target, burn_in >= SHORTEST, only_nuts)
-    trials, flights, independence = Trials(sweeps, _watched(target), burn_in), sweeps.flights, sweeps.independence
-    state = {f"widths {k}": update.scales.state for k, update in enumerate(sweeps.updates) if update.scales}
-    state |= trials.state | (flights.state if flights else {}) | (independence.state if independence else {})
+    sweeps = Sweeps(target, burn_in >= SHORTEST, nuts_aim)
+    trials, nuts, independence = Trials(sweeps, _watched(target), burn_in), sweeps.nuts, sweeps.independence
+    state = {f"widths {k}": update.widths.state for k, update in enumerate(sweeps.updates) if update.widths}
+    state |= trials.state | (nuts.state if nuts else {}) | (independence.state if independence else {})
 
     def updates(values: Floats) -> list[tuple[str, str, str]]:
         plan = sweeps.plans[trials.plan(values)]
-        if flights and trials.plan(values) == NUTS and (count := Flight.at(values, flights.flight).divergences):
+        if nuts and trials.plan(values) == NUTS and (count := Trajectory.at(values, nuts.trajectory).divergences):
             plan = [replace(plan[0], why=f"{plan[0].why} (divergences so far: {count:,.0f})"), *plan[1:]]
         return _described(target, plan)
 
     # With the plain sweep to relieve it, the answer does not rest on NUTS alone, and a divergence is no finding.
-    columns = {DIVERGENT: flights.divergent} if flights and len(sweeps.plans) == 1 else {}
+    columns = {DIVERGENT: nuts.divergent} if nuts and len(sweeps.plans) == 1 else {}
     return Kernel(
         sweeps.graph,
         Tape(trials.sweep()),
@@ -51,10 +51,7 @@ def model_kernel(target: Target, burn_in: int, only_nuts: float | None = None) -
 def _watched(target: Target) -> Nodes:
     """The unknowns by which sweeps are compared: all of each short array, and a few of each long one."""
     assert target.model
-    own = (
-        joined(site.unknowns for site in target.model.sampled if site.array is array)
-        for array in target.model.arrays.values()
-    )
+    own = map(target.model.unknowns_in, target.model.arrays.values())
     chosen = joined(nodes if len(nodes) <= 15 else nodes[:: len(nodes) // 2] for nodes in sorted(own, key=len))
     return chosen[:_MOST_WATCHED]
 
@@ -64,7 +61,7 @@ def _described(target: Target, updates: Sequence[Update]) -> list[tuple[str, str
     assert target.model
     rows = []
     for array in target.model.arrays.values():
-        own = joined(site.unknowns for site in target.model.sampled if site.array is array)
+        own = target.model.unknowns_in(array)
         counts: Counter[tuple[str, str]] = Counter()
         for update in updates if len(own) else ():
             counts[update.name, update.why] += int(np.isin(own, update.moves).sum())
