@@ -7,7 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from samplers.diagnostics.evidence import FEWEST_TO_JUDGE, Evidence, Fault
+from samplers.diagnostics.evidence import Evidence, Fault
+from samplers.diagnostics.examination import FEWEST_TO_JUDGE
 from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_PARETO_K, Action
 from samplers.draws import LOG_WEIGHT, Chain
 
@@ -28,7 +29,7 @@ def non_finite(evidence: Evidence) -> Iterator[Fault]:
         point = next((run.non_finite_at for run in met.values() if run.non_finite_at), {})
         count = sum(run.non_finite for run in met.values())
         yield Fault("density", chains=tuple(met), facts={"count": count, "point": point})
-    counts = {name: signs.statistics.nans + signs.statistics.infinities for name, signs in evidence.variables.items()}
+    counts = {name: each.statistics.nans + each.statistics.infinities for name, each in evidence.variables.items()}
     if names := sorted((name for name in counts if counts[name]), key=lambda name: -counts[name]):
         bad = [~np.isfinite(values) for values in evidence.draws.series(names[0])]
         chains = [chain for chain, rows in enumerate(bad) if rows.any()]
@@ -136,7 +137,7 @@ def _steps(evidence: Evidence, too_small: bool) -> Iterator[Fault]:
 
 
 def stuck(evidence: Evidence) -> Iterator[Fault]:
-    frozen = {name: signs.freezes for name, signs in evidence.variables.items() if signs.freezes}
+    frozen = {name: each.freezes for name, each in evidence.variables.items() if each.freezes}
     if not frozen:
         return
     lengths = {name: sum(freeze.stop - freeze.start for freeze in freezes) for name, freezes in frozen.items()}
@@ -158,13 +159,14 @@ def stuck(evidence: Evidence) -> Iterator[Fault]:
 
 
 def drift(evidence: Evidence) -> Iterator[Fault]:
-    drifts = {name: signs.drift for name, signs in evidence.variables.items() if signs.drift}
+    drifts = {name: each.drift for name, each in evidence.variables.items() if each.drift}
     if evidence.shortest < (_FEWEST_WHILE_RUNNING if evidence.running else _FEWEST_TO_WANDER):
         drifts = {name: found for name, found in drifts.items() if found.how != "wandering"}
     if not drifts or (evidence.running and max(map(len, evidence.draws.chains)) < _FEWEST_TO_DRIFT):
         return
     chains = sorted({chain for found in drifts.values() for chain in found.chains})
-    first = min(evidence.draws.chains[chain].first for chain in chains)
+    drifting = [evidence.draws.chains[chain] for chain in chains]
+    first = min(each.first for each in drifting)
     ends = {
         name: max(evidence.iteration(name, chain, found.settled - 1) for chain in found.chains)
         for name, found in drifts.items()
@@ -181,7 +183,7 @@ def drift(evidence: Evidence) -> Iterator[Fault]:
         start, end = (evidence.iteration(names[0], worst.chains[0], row) for row in worst.rows)
         yield Fault(worst.how, names, evidence.numbers(worst.chains), (start, end))
         return
-    last = max(evidence.draws.chains[chain].iteration(len(evidence.draws.chains[chain]) - 1) for chain in chains)
+    last = max(each.iteration(len(each) - 1) for each in drifting)
     fixes: dict[Action, int | None] = {"run-more": _rounded_up(last - first + 1)}
     yield Fault(worst.how, names, evidence.numbers(chains), (first, last), fixes)
 
@@ -190,9 +192,9 @@ def disagree(evidence: Evidence) -> Iterator[Fault]:
     badly_tuned = bool(evidence.found & {"steps-too-small", "steps-too-large"})
     young = evidence.running and evidence.shortest < _FEWEST_TO_WANDER
     kinds = defaultdict(list)
-    for name, signs in evidence.variables.items():
-        if signs.split and (signs.split.settled or not (badly_tuned or young)):
-            kinds[signs.split.how].append(name)
+    for name, each in evidence.variables.items():
+        if each.split and (each.split.settled or not (badly_tuned or young)):
+            kinds[each.split.how].append(name)
     if not kinds:
         return
     names = (*evidence.worst_first(kinds["location"]), *evidence.worst_first(kinds["spread"]))
@@ -213,7 +215,8 @@ def slow_mixing(evidence: Evidence) -> Iterator[Fault]:
     chains, worst = evidence.draws.chains, evidence.variables[names[0]].statistics
     ess = min(evidence.variables[name].statistics.ess for name in names)
     draws = min(map(len, evidence.draws.series(names[0])))
-    more = _rounded_up(evidence.shortest * chains[0].step * (1.2 * ENOUGH_ESS / ess - 1 if ess < ENOUGH_ESS else 1))
+    growth = 1.2 * ENOUGH_ESS / ess if ess < ENOUGH_ESS else 2  # with a margin, since ESS is only an estimate
+    more = _rounded_up(evidence.shortest * chains[0].step * (growth - 1))
     runs = [chain.sampling for chain in chains if chain.sampling and chain.sampling.iterations]
     seconds = sum(more * run.seconds / run.iterations for run in runs)
     thin = _rounded_up(draws * len(chains) / ess)
@@ -229,7 +232,7 @@ def slow_mixing(evidence: Evidence) -> Iterator[Fault]:
 
 def short_of_draws(evidence: Evidence) -> list[str]:
     """The variables whose figures cannot be relied on yet."""
-    rows = ((name, signs.statistics) for name, signs in evidence.variables.items())
+    rows = ((name, each.statistics) for name, each in evidence.variables.items())
     return [name for name, row in rows if row.ess < ENOUGH_ESS or (row.rhat > _CLEARLY_HIGH_RHAT and row.ess > 0)]
 
 

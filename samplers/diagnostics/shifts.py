@@ -10,7 +10,7 @@ def shifts(blocks: Floats, least: float, head: int, tail: int) -> tuple[Floats, 
     """For each chain, and last for their average, the best-attested shift of at least `least` that lasts to the end.
 
     Gives its score (the squared difference between the means before and after, per unit of variance), the block where
-    it falls, at least `head` and `tail` blocks from the ends, and the chains' `roughness`.
+    it falls, at least `head` and `tail` blocks from the ends, and the chains' `noise.roughness`.
     """
     chains, count = blocks.shape
     sums = np.zeros((chains + 1, count + 1))
@@ -40,11 +40,6 @@ def _scan(sums: Floats, least: float, head: int, tail: int, scores: Floats, plac
             if score > scores[row] and abs(shift) > least and lasting * shift > shift * shift / 2:
                 scores[row], places[row] = score, before
     return floor
-
-
-def roughness(blocks: Floats) -> float:
-    """The variance from block to block: a floor for the noise, which no drift or offset inflates."""
-    return float(np.square(blocks[:, 1:] - blocks[:, :-1]).mean()) / 2
 
 
 def one_way(blocks: Floats) -> tuple[int, ...]:

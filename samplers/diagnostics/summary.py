@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from samplers.diagnostics.columns import is_sampler_column
-from samplers.diagnostics.evidence import Evidence, Signs, examine
+from samplers.diagnostics.evidence import Evidence
+from samplers.diagnostics.examination import Examination, examine
 from samplers.diagnostics.findings import Verdict
 from samplers.diagnostics.statistics import Statistics, describe
 from samplers.diagnostics.verdict import judge
@@ -37,7 +38,7 @@ class Summarizer:
 
     def __init__(self, kept: Draws, *, running: bool = False) -> None:
         self._kept, self._running = kept, running
-        self._done: dict[str, Signs] = {}
+        self._done: dict[str, Examination] = {}
         self._weights = normalised(kept.series(LOG_WEIGHT)) if kept.weighted else None
         self._assessed = assess(self._weights) if kept.weighted else None
 
@@ -51,9 +52,9 @@ class Summarizer:
     def _add(self, name: str) -> None:
         series = self._kept.series(name)
         if self._assessed:
-            self._done[name] = Signs(describe_weighted(series, self._weights, self._assessed.ess))
-        elif self._kept.independent or not _counts(name):
-            self._done[name] = Signs(describe(series)[0])
+            self._done[name] = Examination(describe_weighted(series, self._weights, self._assessed.ess))
+        elif self._kept.independent or not _is_judged(name):
+            self._done[name] = Examination(describe(series)[0])
         else:
             self._done[name] = examine(series, len(self._kept.names))
 
@@ -62,15 +63,15 @@ class Summarizer:
         kept = self._kept
         done = {name: self._done[name] for name in kept.variables if name in self._done}
         complete = len(done) == len(kept.variables)
-        judged = {name: signs for name, signs in done.items() if _counts(name)}
+        judged = {name: found for name, found in done.items() if _is_judged(name)}
         verdict = judge(Evidence(kept, judged, self._assessed, self._running), complete)
-        variables = {name: signs.statistics for name, signs in done.items()}
+        variables = {name: found.statistics for name, found in done.items()}
         draws = tuple(map(len, kept.chains))
         notes = (*kept.notes, *_notes(kept, draws), *_dic_notes(variables))
         return Summary(variables, draws, verdict, notes, self._assessed, complete, self._running)
 
 
-def _counts(name: str) -> bool:
+def _is_judged(name: str) -> bool:
     return name == "lp__" or not is_sampler_column(name)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from samplers.diagnostics import wording
 from samplers.diagnostics.checks import short_of_draws
-from samplers.diagnostics.evidence import FEWEST_TO_JUDGE, Evidence, Fault
+from samplers.diagnostics.evidence import Evidence, Fault
+from samplers.diagnostics.examination import FEWEST_TO_JUDGE
 from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_RHAT, Action, Finding, Fix, Verdict
 from samplers.diagnostics.kinds import KINDS, Kind
 from samplers.diagnostics.wording import DETAILS, HEADLINES, fill
@@ -16,14 +17,14 @@ from samplers.diagnostics.wording import DETAILS, HEADLINES, fill
 def judge(evidence: Evidence, complete: bool) -> Verdict:
     findings = _findings(evidence)
     alone = len(evidence.draws.chains) == 1 and not evidence.draws.independent
-    remarks, fixes = ([DETAILS["one-chain"]], (_fix("add-chains", 3),)) if alone else ([], ())
+    remarks, fixes = ([DETAILS["one-chain"]], (_fix("add-chains", 3, {}),)) if alone else ([], ())
     if findings:
         return Verdict(
             "problems", wording.headline(len(findings)), " ".join(remarks), findings, _burn_in(findings), fixes
         )
     if reason := _why_too_early(evidence) or (not complete and DETAILS["unfinished"]):
         return Verdict("too-early", HEADLINES["too-early"], " ".join([reason, *remarks]), fixes=fixes)
-    if high := [name for name, signs in evidence.variables.items() if signs.statistics.rhat > HIGHEST_RHAT]:
+    if high := [name for name, each in evidence.variables.items() if each.statistics.rhat > HIGHEST_RHAT]:
         remarks.append(fill(DETAILS["chance"], names=high))
     remarks += [DETAILS["scouted"]] * (evidence.draws.missed == ())
     caveat = DETAILS["independent" if evidence.draws.independent else "no-problems-found"]
@@ -38,7 +39,7 @@ def _findings(evidence: Evidence) -> tuple[Finding, ...]:
             continue
         left = evidence.variables
         if explained[kind.name]:
-            left = {name: signs for name, signs in left.items() if name not in explained[kind.name]}
+            left = {name: each for name, each in left.items() if name not in explained[kind.name]}
         for fault in kind.check(replace(evidence, variables=left, found=frozenset(found.kind for found in findings))):
             findings.append(_worded(kind, fault))
             for symptom in kind.explains:
@@ -55,11 +56,11 @@ def _worded(kind: Kind, fault: Fault) -> Finding:
     return Finding(kind.name, title, message, advice, fault.variables, fault.chains, fault.iterations, fixes)
 
 
-def _fix(action: Action, amount: int | None, facts: Mapping[str, Any] = {}) -> Fix:
-    chains, values = tuple(facts.get("restart", ())) if action == "restart-chains" else (), facts.get("values", {})
-    return Fix(
-        action, fill(wording.LABELS[action], amount=amount, chains=chains, values=values), amount, chains, values
-    )
+def _fix(action: Action, amount: int | None, facts: Mapping[str, Any]) -> Fix:
+    chains = tuple(facts.get("restart", ())) if action == "restart-chains" else ()
+    values = facts.get("values", {})
+    label = fill(wording.LABELS[action], amount=amount, chains=chains, values=values)
+    return Fix(action, label, amount, chains, values)
 
 
 def _burn_in(findings: tuple[Finding, ...]) -> int | None:
@@ -87,7 +88,7 @@ def _why_too_early(evidence: Evidence) -> str | None:
     if names := short_of_draws(evidence):
         ess = min(evidence.variables[name].statistics.ess for name in names)
         return fill(DETAILS["low-ess"], ess=ess) if ess < ENOUGH_ESS else DETAILS["confirming"]
-    if evidence.variables and all(signs.statistics.constant for signs in evidence.variables.values()):
+    if evidence.variables and all(each.statistics.constant for each in evidence.variables.values()):
         runs = [chain.sampling for chain in chains if chain.sampling]
         return DETAILS["nothing-varies"] if any(run.acceptance == 0 for run in runs) else None
     return None

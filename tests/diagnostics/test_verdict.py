@@ -227,7 +227,7 @@ def test_any_draws_can_be_summarized(lengths, damage, form):
 
 
 def test_a_chain_that_lingers_in_a_tail_is_slow_but_one_that_starts_far_out_drifts():
-    runs = (sample(example="banana", seed=seed) for seed in range(60))
-    assert sum("drift" in kinds(run) for run in runs) <= 10  # about 4 are expected; without the margin, 17
+    runs = (sample(example=name, seed=seed) for name in ("banana", "funnel", "ring") for seed in range(60))
+    assert sum("drift" in kinds(run) for run in runs) <= 13  # about 7 are expected; 16 if lulls may set the noise
     start = np.outer([6, 0, 0, 0], np.exp(-TIME[:1000] / 30))
     assert all(kinds(draws_of(ar(np.random.default_rng(seed), (4, 1000)) + start)) == ["drift"] for seed in range(10))
