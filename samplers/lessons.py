@@ -1,6 +1,6 @@
 """A lesson's exact answers, for as long as they hold. They are only ever shown beside the estimates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,8 @@ from samplers.project import Project
 from samplers.tape.graph import Graph
 from samplers.targets.density import Evaluator
 from samplers.targets.formulas import FormulaScope
+from samplers.targets.source import Source
+from samplers.targets.target import Constant
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +32,8 @@ class Exact:
 def exact_answers(original: Project, current: Project) -> dict[str, Exact]:
     """By variable. They hold while only constants and options have changed; an autocorrelation is one sampler's."""
     try:
-        constants, source = current.source.constants(), original.source
-        for constant in constants:
-            source = source.with_constant(source.constants(), constant.name, constant.value)
-        typed = current.source
-        for constant in constants:
-            typed = typed.with_constant(typed.constants(), constant.name, constant.value)
+        constants = current.source.constants()
+        source, typed = (_retyped(project.source, constants) for project in (original, current))
         same_sampler = current.settings.sampler == original.settings.sampler
         if source != typed or (source.model and not same_sampler):
             return {}
@@ -54,6 +52,13 @@ def with_true_lesson(original: Project, current: Project) -> Project:
         for name, answer in exact_answers(original, current).items()
     }
     return replace(current, lesson=replace(current.lesson, exact=exact))
+
+
+def _retyped(source: Source, constants: Sequence[Constant]) -> Source:
+    """Two sources that differ only in these constants, or in how they spell them, come out equal."""
+    for constant in constants:
+        source = source.with_constant(source.constants(), constant.name, constant.value)
+    return source
 
 
 def _options(project: Project) -> dict[str, float]:

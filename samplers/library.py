@@ -55,8 +55,14 @@ def sample(
     may be a function of one NumPy vector, whose variables the first start names, in order. `model` is BUGS text; its
     `data` and each chain's `inits` are text in any format that a file may have, or arrays by name, with NaN for NA.
     """
-    texts = {"data": (_text("data", data),) if data else (), "inits": tuple(_text("inits", each) for each in inits)}
-    source = Source(density, "" if callable(log_density) else log_density, conditionals, "", (), model, *texts.values())
+    source = Source(
+        density,
+        "" if callable(log_density) else log_density,
+        conditionals,
+        model=model,
+        data=(_text("data", data),) if data else (),
+        inits=tuple(_text("inits", each) for each in inits),
+    )
     if (source != Source()) + callable(log_density) + bool(example) != 1:
         raise InputError("Give one target: typed text, a function or an example.")
     project = override(

@@ -1,4 +1,4 @@
-"""Short chains that explore a target: to learn where its mass is, and to find mass that a run never reached."""
+"""The search for mass that a run never reached, by short chains that start far from it."""
 
 import math
 from collections.abc import Sequence
@@ -7,36 +7,20 @@ from contextlib import suppress
 import numpy as np
 from numpy.random import Generator
 
+from samplers.chains.pilots import walk
 from samplers.chains.starts import starts_for
-from samplers.chains.walker import Plan, Walker, stream
+from samplers.chains.walker import Walker, stream
 from samplers.draws import Draws, Floats, MissedMode
 from samplers.errors import InputError
-from samplers.kernel import Kernel, needs_density
+from samplers.kernel import needs_density
 from samplers.markov import metropolis, slice, tempering
 from samplers.targets.density import log_density_of
 from samplers.targets.target import Target
 
 _MOST_VARIABLES = 50
-_FLUNG = 48
+_DISTANT = 48  # chains that start far away
 _VALLEY = 4.0  # the fall in log density that separates two regions
 _LEAST_SHARE = 0.005
-
-
-def walk(target: Target, kernel: Kernel, start: Floats, burn_in: int, draws: int, generator: Generator) -> Floats:
-    """The draws of one chain, shaped (draws, unknowns). There are fewer if it halts."""
-    walker = Walker(Plan(target, kernel, target.unknowns, burn_in), 0, target.named(start), generator)
-    walker.advance(burn_in + draws, burn_in + draws)
-    return walker.chain.values[:, burn_in:].T
-
-
-def explore(target: Target) -> Floats:
-    """Points from the target, more or less. They are always the same, whatever a run's seed."""
-    kernel, starts = slice.build(target, {"directions": "learnt"}, 200), starts_for(target)
-    generators = [stream(0, number) for number in range(8)]
-    points = (target.vector(starts.complete({}, (), generator)) for generator in generators)
-    return np.vstack(
-        [walk(target, kernel, point, 200, 250, each) for point, each in zip(points, generators, strict=True)]
-    )
 
 
 def objection(target: Target) -> str | None:
@@ -51,14 +35,14 @@ def search(target: Target, kept: Draws, walkers: Sequence[Walker], seed: int) ->
     if not visited:
         raise InputError("Missed modes can be looked for once the chains have some kept draws.")
     reached = np.vstack(visited)
-    candidates = scouts.apart(np.vstack([scouts.flung(reached), scouts.tempered(reached)]), reached)
+    candidates = scouts.separated(np.vstack([scouts.from_afar(reached), scouts.tempered(reached)]), reached)
     regions: list[Floats] = []
     for _ in range(8):
         if len(candidates):
             best = candidates[scouts.log_density(candidates).argmax()]
-            local = scouts.apart(scouts.nearby(best, 1500)[::3], np.vstack([reached, *regions]))
+            local = scouts.separated(scouts.nearby(best, 1500)[::3], np.vstack([reached, *regions]))
             regions += [local] * (len(local) > 100)
-            candidates = scouts.apart(candidates, np.vstack([local, best]))
+            candidates = scouts.separated(candidates, np.vstack([local, best]))
     shares = scouts.shares([*visited, *regions])[len(visited) :] if regions else np.zeros(0)
     found = (scouts.mode(points, float(share), reached) for points, share in zip(regions, shares, strict=True))
     return tuple(sorted((mode for mode in found if mode.share >= _LEAST_SHARE), key=lambda mode: -mode.share))
@@ -85,14 +69,14 @@ class _Scouts:
     def nearby(self, point: Floats, draws: int) -> Floats:
         return walk(self._target, self._small_steps, point, 1000, draws, self._generator)
 
-    def flung(self, reached: Floats) -> Floats:
+    def from_afar(self, reached: Floats) -> Floats:
         """Where short chains settle that start up to a thousand standard deviations away, or anywhere."""
         generator, target = self._generator, self._target
-        scales = 10 ** generator.uniform(0.3, 3, (40 * _FLUNG, 1)) * (reached.std(axis=0) + 0.5 * target.whole)
+        scales = 10 ** generator.uniform(0.3, 3, (40 * _DISTANT, 1)) * (reached.std(axis=0) + 0.5 * target.whole)
         points = reached.mean(axis=0) + scales * generator.standard_normal(scales.shape)
         points = np.where(target.whole, np.rint(points), points)
-        starts, finder = list(points[np.isfinite(self.log_density(points))][:_FLUNG]), starts_for(target)
-        for _ in range(_FLUNG // 4):
+        starts, finder = list(points[np.isfinite(self.log_density(points))][:_DISTANT]), starts_for(target)
+        for _ in range(_DISTANT // 4):
             with suppress(InputError):
                 starts.append(target.vector(finder.complete({}, (), generator)))
         kernel = slice.build(target, {"directions": "axes"}, 200)
@@ -103,7 +87,7 @@ class _Scouts:
         kernel = tempering.build(self._target, {"rungs": None}, length // 3)
         return walk(self._target, kernel, reached[-1], length // 3, length, self._generator)[:: length // 300]
 
-    def apart(self, points: Floats, reached: Floats) -> Floats:
+    def separated(self, points: Floats, reached: Floats) -> Floats:
         """The points that a valley of low density separates from each of their nearest neighbours in `reached`."""
         from scipy.spatial import KDTree
 

@@ -17,8 +17,8 @@ from samplers.targets.density import Evaluator
 from samplers.targets.python import last_failure
 from samplers.targets.target import Start, Target, describe
 
-_PILOT = 60  # sweeps of a trial chain, which finds the mass and its spread
-_SPREAD = 2.0  # starts lie about this many standard deviations from where the trial chain ended
+_PILOT = 60  # sweeps of a pilot chain, which finds the mass and its spread
+_SPREAD = 2.0  # starts lie about this many standard deviations from where the pilot chain ended
 
 
 def starts_for(target: Target) -> "Starts | ModelStarts":
@@ -26,12 +26,14 @@ def starts_for(target: Target) -> "Starts | ModelStarts":
 
 
 class Starts:
+    """For any target but a model. With only conditionals, their product stands in for the density."""
+
     def __init__(self, target: Target) -> None:
         self._target, graph = target, target.graph.copy()
         self._laws = [(each.variable, each.law.on(graph)) for each in target.conditionals]
         self._terms = [law.log_density(target.unknowns[[k]]) for k, law in self._laws]
         root = target.log_density if target.log_density is not None else int(graph.add(self._terms)[0])
-        self._score = Evaluator(graph, root, target.unknowns)
+        self._log_density = Evaluator(graph, root, target.unknowns)
 
     def complete(self, given: Start, others: Sequence[Start], generator: Generator) -> dict[str, float]:
         """The given values, with any that are missing filled in. With none given, a start near one of the `others`."""
@@ -45,23 +47,22 @@ class Starts:
             return self._target.named(self._search(fixed, generator))
         if others:
             centre = np.array([*self.complete(others[int(generator.integers(len(others)))], (), generator).values()])
-            return self._target.named(self._around(centre, self._trial(centre, generator)[1], generator))
-        return self._target.named(self._around(*self._trial(self._search(fixed, generator), generator), generator))
+            return self._target.named(self._around(centre, self._pilot(centre, generator)[1], generator))
+        return self._target.named(self._around(*self._pilot(self._search(fixed, generator), generator), generator))
 
     def _objection(self, point: Floats) -> str | None:
         for name, value, whole in zip(self._target.names, point, self._target.whole, strict=True):
             if not math.isfinite(value) or (whole and not value.is_integer()):
                 return f"{name} must be a {'whole' if whole else 'finite'} number"
-        values = self._score.values()
-        score = float(self._score(point, values))
+        values = self._log_density.values()
+        height = float(self._log_density(point, values))
         if Tally.at(values).halted:
             raise InputError(last_failure())
-        if math.isfinite(score):
+        if math.isfinite(height):
             return None
         if self._target.log_density is not None:
-            return (
-                f"the density is {'zero' if score < 0 else 'infinite' if score > 0 else 'negative or undefined'} there"
-            )
+            state = "zero" if height < 0 else "infinite" if height > 0 else "negative or undefined"
+            return f"the density is {state} there"
         k, law = next(pair for pair, term in zip(self._laws, self._terms, strict=True) if not np.isfinite(values[term]))
         law = law.frozen_at(values)
         return law.broken_rule() or f"{self._target.names[k]} is outside {law.describe()}"
@@ -72,8 +73,8 @@ class Starts:
         for attempt in range(400):
             points = self._guesses(attempt, 1 if self._target.python else 1 + 500 // len(fixed), generator)
             points = np.where(np.isnan(fixed), np.where(self._target.whole, np.rint(points), points), fixed)
-            values = self._score.values()
-            valid = np.isfinite(self._score(points, values))
+            values = self._log_density.values()
+            valid = np.isfinite(self._log_density(points, values))
             if valid.any():
                 return np.asarray(points[valid.argmax()])
             raised = last_failure() if Tally.at(values).halted else raised
@@ -91,24 +92,17 @@ class Starts:
         marks = np.array([0.0, *self._target.landmarks])
         marks = np.concatenate([marks, -marks])[np.tile(np.abs(marks) < 1e300, 2)]
         low, high = generator.choice(marks, (2, *each))
-        guesses = (
-            4 * uniform - 2,
-            uniform,
-            uniform / shape[1],
-            np.sort(uniform),
-            uniform,
-        )
-        if kind < len(guesses):
-            return np.asarray(guesses[kind] * scales + (low if kind == 4 else 0))
-        return np.asarray(low + (high - low) * (uniform, np.sort(uniform), np.sort(uniform)[:, ::-1])[kind - 5])
+        plain = (4 * uniform - 2, uniform, uniform / shape[1], np.sort(uniform))
+        near_marks = (low + (high - low) * each for each in (uniform, np.sort(uniform), np.sort(uniform)[:, ::-1]))
+        return np.asarray([*(each * scales for each in plain), low + uniform * scales, *near_marks][kind])
 
     @cached_property
-    def _trial_plan(self) -> Plan:
+    def _pilot_plan(self) -> Plan:
         return Plan(self._target, gibbs.build(self._target, {}, 5 * _PILOT), self._target.unknowns)
 
-    def _trial(self, point: Floats, generator: Generator) -> tuple[Floats, Floats]:
+    def _pilot(self, point: Floats, generator: Generator) -> tuple[Floats, Floats]:
         """The mean and the spread of the later part of a short chain from `point`."""
-        walker = Walker(self._trial_plan, 0, self._target.named(point), generator)
+        walker = Walker(self._pilot_plan, 0, self._target.named(point), generator)
         walker.advance(_PILOT, _PILOT)
         later = walker.chain.values[:, _PILOT // 2 :]
         if not later.size or np.abs(later).max() > 1e30:  # it halted, or the target has no finite mass
@@ -118,10 +112,10 @@ class Starts:
     def _around(self, centre: Floats, sds: Floats, generator: Generator) -> Floats:
         """A valid point that is wide of `centre`, but not so far out that a chain would be stranded there."""
         spread = _SPREAD * np.where(self._target.whole, np.maximum(sds, 0.5), sds)
-        lowest = float(self._score(centre)) - 30 - 10 * len(centre)
+        lowest = float(self._log_density(centre)) - 30 - 10 * len(centre)
         for attempt in range(100):
             point = centre + 0.8 ** (attempt // 2) * spread * generator.standard_normal(len(centre))
             point = np.where(self._target.whole, np.rint(point), point)
-            if lowest < self._score(point) < math.inf:
+            if lowest < self._log_density(point) < math.inf:
                 return point
         return centre

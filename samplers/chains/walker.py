@@ -28,7 +28,7 @@ _blas = cache(ThreadpoolController)
 
 
 def stream(seed: int, chain: int, purpose: int = 0) -> Generator:
-    """Each chain's numbers depend on the seed and its own number alone."""
+    """Each chain's numbers depend on the seed and its own number alone. Starts and scouts have other `purpose`s."""
     return Generator(SFC64(SeedSequence(seed, spawn_key=(chain, purpose))))
 
 
@@ -81,6 +81,12 @@ class Plan:
         """The first iteration that is stored. The first one after burn-in always is."""
         return self.burn_in % self.thin + 1
 
+    def stretch(self, now: int, end: int) -> tuple[Tape, int]:
+        """The sweep to run after iteration `now`, and the iteration at which its phase, burn-in or the run ends."""
+        if phase := next((phase for phase in self.kernel.tuning if phase.until > now), None):
+            return phase.sweep, min(end, phase.until)
+        return self.kernel.sweep, min(end, self.burn_in) if now < self.burn_in else end
+
     def rows(self, iterations: int) -> int:
         return max(0, (iterations - self.first) // self.thin + 1)
 
@@ -112,28 +118,31 @@ class Walker:
             self._sweep(sweeps, end)
 
     def _sweep(self, sweeps: int, end: int) -> None:
-        plan, rows = self.plan, self.store.reserve(self.plan.rows(end))
+        plan, generator = self.plan, generator_address(self.generator)
+        recording = self._record.address, plan.columns, self.store.reserve(plan.rows(end)), plan.first, plan.thin
         while sweeps > 0 and self.iteration < end and not self.error:
             began, now = time.thread_time(), self.iteration
-            if now == plan.burn_in and now and not self.tally.discarded:
+            if now == plan.burn_in and now and not self.tally.discarded:  # the acceptance rate begins afresh
                 self.tally.accepted = self.tally.proposed = 0
-            phase = next((phase for phase in plan.kernel.tuning if phase.until > now), None)
-            until = min(end, phase.until if phase else plan.burn_in if now < plan.burn_in else end)
-            sweep, generator = phase.sweep if phase else plan.kernel.sweep, generator_address(self.generator)
-            recording = self._record.address, plan.columns, rows, plan.first, plan.thin
+            sweep, until = plan.stretch(now, end)
             self.store.rows, sweeps = _advance(
                 sweep.address, self.values, generator, recording, self.store.rows, until, sweeps
             )
             if self.tally.halted:
                 self.error = last_failure() if self.tally.halted < 0 else plan.kernel.failure(self.values)
-            for ended in plan.kernel.tuning:
-                if ended.then and now < ended.until == self.iteration:
-                    with _one_hook, _blas().limit(limits=1):  # its threads would change the rounding, and so the draws
-                        ended.then(self.values)
+            if self.iteration > now:
+                self._end_phases()
             self.seconds["burn_in" if now < plan.burn_in else "sampling"] += time.thread_time() - began
         self.publish()
 
+    def _end_phases(self) -> None:
+        for phase in self.plan.kernel.tuning:
+            if phase.then and phase.until == self.iteration:
+                with _one_hook, _blas().limit(limits=1):  # its threads would change the rounding, and so the draws
+                    phase.then(self.values)
+
     def publish(self) -> None:
+        """Freeze what other threads may read: `chain`, and the `latest` values for explaining the last step."""
         plan, tally, witness = self.plan, self.tally, self.plan.kernel.witness
         seen = witness is not None and tally.non_finite
         sampling = Sampling(

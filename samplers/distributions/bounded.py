@@ -1,6 +1,7 @@
 """The operations that every distribution gets from its generator and its tail probabilities."""
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from samplers.tape.arithmetic import log_add_exp
 from samplers.tape.calling import helper
 from samplers.tape.machine import Operation
 
-_HUGE = 1.7976931348623157e308
+_HUGE = sys.float_info.max
 _TRIES = 12  # plain draws to try before inverting the distribution function, which costs about as much as a hundred
 
 

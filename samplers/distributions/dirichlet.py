@@ -32,6 +32,7 @@ FAMILY = Family(
     shaped_like="alpha",
     constraint="sum",
     fixed_sum=1,
+    start="(x + (alpha > 0) / sum(alpha > 0)) / 2",
     pinned="!may_be_positive(alpha)",
     requires={"within(sum(alpha), tiny, huge)": "some alpha must be positive"},
 )

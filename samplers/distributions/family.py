@@ -1,6 +1,7 @@
 """What a distribution declares. Its density is a formula, so its constants fold and its gradient comes for free."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from types import FunctionType
@@ -11,7 +12,7 @@ from samplers.tape.calling import helper
 from samplers.tape.machine import Operation
 from samplers.tape.nodes import Nodes
 
-TINY = 2.2250738585072014e-308
+TINY = sys.float_info.min
 FAR_TAIL = 1e-290  # a smaller probability is about to underflow, and must be worked out on the log scale
 
 
@@ -63,6 +64,7 @@ class Family:
     shaped_like: str = ""  # the parameter whose shape x has, if x is an array
     constraint: Literal["", "sum", "symmetric"] = ""  # what ties the elements of x together
     fixed_sum: float | None = None  # what the elements of x add up to, if its density takes that for granted
+    start: str = ""  # a moderate start for an array, as a formula of a draw `x` and of noise `u`
     pinned: str = ""  # a formula that is true for the elements of x that are always 0
     requires: Mapping[str, str] = field(default_factory=dict)  # log indicators of the parameters, and what they say
     equal_sizes: bool = True  # whether all its arrays are of one length

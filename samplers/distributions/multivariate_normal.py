@@ -12,6 +12,7 @@ from samplers.tape.machine import Matrix, Operation, Vector
 
 _PARAMETERS = {"mean": REAL.array(), "precision": REAL.array(2)}
 _DEFINITE = {"within(logdet(precision), -1e300, 1e300)": "the precision must be symmetric and positive definite"}
+_START = "ifelse(abs(x - mean) < 2, x, mean + u)"
 _SQUARES = "inprod(x - mean, precision %*% (x - mean))"
 
 
@@ -45,6 +46,7 @@ NORMAL = Family(
     f"0.5 * logdet(precision) - 0.5 * {_SQUARES} - length(x) / 2 * log(2 * pi)",
     draw,
     shaped_like="mean",
+    start=_START,
     requires=_DEFINITE,
 )
 STUDENT = Family(
@@ -53,5 +55,6 @@ STUDENT = Family(
     f" - (df + length(x)) / 2 * log1p({_SQUARES} / df)",
     draw_t,
     shaped_like="mean",
+    start=_START,
     requires=_DEFINITE,
 )

@@ -40,9 +40,9 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
     nodes = {name: node for stem in (*stems, *target.monitors) for name, node in target.elements(stem).items()}
     simulated, observed = [nodes[name] for name in observations], np.array([*observations.values()])
     flow, (match,) = Flow(graph, simulated), graph.records(Match, closest=math.inf)
-    causes = [name for name, node in nodes.items() if flow.live[node] and name not in observations][:8]
+    parameters = [name for name, node in nodes.items() if flow.live[node] and name not in observations][:8]
     single, kept = len(simulated) == 1, match + Match.offset("kept")
-    history = History(graph, [*(nodes[name] for name in causes), simulated[0] if single else match, kept])
+    history = History(graph, [*(nodes[name] for name in parameters), simulated[0] if single else match, kept])
     judge = compare(Table(simulated), graph.block(observed), graph.constants(epsilon), match)
     sweep = Tape([flow.code(), judge, keeping(graph, kept, 3 * len(flow.nodes)), history.code])
 
@@ -53,14 +53,13 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
 
     def explain(values: Floats, shown: Sequence[str]) -> Step:
         rows, last = history.rows(values), Match.at(values, match)
-        outcome = (
-            f"≤ epsilon = {epsilon:g}, so it is kept" if last.kept else f"> epsilon = {epsilon:g}, so it is thrown away"
-        )
+        sign, fate = ("≤", "kept") if last.kept else (">", "thrown away")
+        outcome = f"{sign} epsilon = {epsilon:g}, so it is {fate}"
         lines = (*drawn_lines(target, flow, values)[:6], f"The distance from the data is {last.distance:.4g} {outcome}")
-        if not causes:
+        if not parameters:
             return Step(lines)
-        cause = next((name for name in shown if name in causes), causes[0])
-        x, y, keep = rows[:, causes.index(cause)], rows[:, -2], rows[:, -1] == 1
+        across = next((name for name in shown if name in parameters), parameters[0])
+        x, y, keep = rows[:, parameters.index(across)], rows[:, -2], rows[:, -1] == 1
         low, high = (observed[0] - epsilon, observed[0] + epsilon) if single else (0, epsilon)
         marks = (
             mark("region", "guide", np.repeat([x.min(), x.max()], 2), [low, high, high, low], label="kept"),
@@ -68,9 +67,8 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
             mark("points", "kept", x[keep], y[keep]),
             mark("points", "kept" if last.kept else "rejected", x[-1], y[-1], sizes=np.ones(1)),
         )
-        return Step(
-            lines, marks, Plane(cause, f"simulated {next(iter(observations))}" if single else "distance from the data")
-        )
+        y_label = f"simulated {next(iter(observations))}" if single else "distance from the data"
+        return Step(lines, marks, Plane(across, y_label))
 
     return Kernel(graph, sweep, failure=failure, fresh=flow.nodes, explain=explain if can_explain(target) else None)
 
@@ -80,17 +78,21 @@ def objection(target: Target) -> str | None:
     return needs_model(target) or (None if target.model and target.model.observed else no_data)
 
 
+EPSILON = Option(
+    "epsilon",
+    "Epsilon",
+    "How far each simulated datum may be from the observed one.",
+    default=0,
+    least=-1e-300,  # so that 0 is allowed
+)
+
 METHOD = Method(
     "abc",
     "ABC",
     "Simulates from the model, and keeps the draws whose simulated data match the observed. It needs no likelihood.",
     objection,
     build,
-    (
-        Option(
-            "epsilon", "Epsilon", "How far each simulated datum may be from the observed one.", default=0, least=-1e-300
-        ),
-    ),
+    (EPSILON,),
     independent=True,
     matches_data=True,
 )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from samplers.chains.scouts import explore, walk
+from samplers.chains.pilots import explore, walk
 from samplers.chains.walker import stream
 from samplers.drawing import Drawing
 from samplers.draws import Floats
@@ -51,7 +51,7 @@ class Instrumental:
         self.watcher = Watcher(graph, target)
         self.log_g = int(graph.add([law.log_density(slots[name]) for name, law in laws.items()])[0])
         self.log_ratio = int(graph.add([self.watcher.node, self.log_g], [1, -1]))
-        self.g = Evaluator(graph, self.log_g, target.unknowns)
+        self.log_density = Evaluator(graph, self.log_g, target.unknowns)
 
     def _laws(self, text: str) -> dict[str, Law]:
         target, laws = self._target, {}
@@ -61,11 +61,10 @@ class Instrumental:
                 scope.define(statement)
                 continue
             name = label(statement.left)
-            if name not in target.places or name in laws:
-                cause = (
-                    f"{name} is drawn twice." if name in laws else f"g must draw {', '.join(target.names)}, not {name}."
-                )
-                raise InputError(cause, statement.left.place)
+            if name in laws:
+                raise InputError(f"{name} is drawn twice.", statement.left.place)
+            if name not in target.places:
+                raise InputError(f"g must draw {', '.join(target.names)}, not {name}.", statement.left.place)
             laws[name] = scope.law(statement.distribution, statement.bounds)
             target.require_matching(name, laws[name], statement.distribution.place)
             scope.names[name] = int(target.unknowns[target.places[name]])
@@ -104,14 +103,14 @@ class Instrumental:
         points = np.vstack(self.probes)
         logs = np.nan_to_num(self.canvas.log_density(points), nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
         usual = np.median(self.canvas.log_density(self._explored))
-        logs[np.isfinite(self.g(points))] = -np.inf
+        logs[np.isfinite(self.log_density(points))] = -np.inf
         return self._target.named(points[logs.argmax()]) if logs.max() > usual - _NEGLIGIBLE else None
 
     def plane(self, name: str, log_factor: float = 0.0) -> Plane | None:
         """The target's, with a multiple of g drawn too."""
         if not (plane := self.canvas.plane):
             return None
-        curve = self.canvas.curve(self.g, log_factor)
+        curve = self.canvas.curve(self.log_density, log_factor)
         if plane.x_range and plane.y_range:
             top = 1.1 * float(np.quantile(curve(np.linspace(*plane.x_range, 400)), 0.995))
             plane = replace(plane, y_range=(0, max(plane.y_range[1], top)))

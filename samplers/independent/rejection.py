@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,17 +43,15 @@ def log_bound(g: Instrumental) -> float:
     """log of the largest π / g, by climbing from the best of many probes. Infinite if it rises without end."""
 
     def ratios(points: Floats) -> Floats:
-        log_g = g.g(points)
+        log_g = g.log_density(points)
         with np.errstate(invalid="ignore"):
             logs = g.canvas.log_density(points) - log_g
         return np.where(np.isfinite(logs) & (log_g > -1e9), logs, -np.inf)
 
     near, far = g.probes
     points, generator, whole = np.vstack([near, far]), stream(0, 1), g.canvas.target.whole
-    best, spread = (
-        points[np.argsort(ratios(points))[-6:]],
-        np.ptp(np.quantile(near, [0.25, 0.75], axis=0), axis=0) + whole,
-    )
+    best = points[np.argsort(ratios(points))[-6:]]
+    spread = np.ptp(np.quantile(near, [0.25, 0.75], axis=0), axis=0) + whole
     tops = []
     for size in np.geomspace(1, 1e-7, 50):
         tried = best + size * spread * generator.standard_normal((12 * len(whole), *best.shape))
@@ -71,15 +70,19 @@ def _rounded_up(logarithm: float) -> float:
     return float(f"{math.ceil(math.exp(logarithm) / unit) * unit:.4g}")
 
 
+def _log_m(bound: float) -> float:
+    """For an M that was not given."""
+    if not math.isfinite(bound):
+        why = "g proposes nothing where the target has mass" if bound < 0 else "π / g grows without limit"
+        raise InputError(f"No M can make M g cover the target: {why}. Choose a wider g, with heavier tails.")
+    return math.log(_rounded_up(bound)) if abs(bound) <= 700 else bound
+
+
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
     graph = target.graph.copy()
     g = Instrumental(graph, target, options["instrumental"])
-    bound, chosen = log_bound(g), dict(g.chosen)
-    if options["M"] is None and not math.isfinite(bound):
-        why = "g proposes nothing where the target has mass" if bound < 0 else "π / g grows without limit"
-        raise InputError(f"No M can make M g cover the target: {why}. Choose a wider g, with heavier tails.")
-    log_m = math.log(options["M"] or _rounded_up(bound)) if options["M"] or abs(bound) <= 700 else bound
-    chosen |= {} if options["M"] else {"M": exponential(log_m)}
+    bound = log_bound(g)
+    log_m = math.log(options["M"]) if options["M"] else _log_m(bound)
     (trial,), flow = graph.records(Trial), Flow(graph, [g.log_ratio])
     history = History(graph, [*target.unknowns, g.watcher.node, g.log_g, trial, trial + Trial.offset("kept")])
     kept = keeping(graph, trial + Trial.offset("kept"), len(flow.nodes) * (100 if target.python else 1))
@@ -99,15 +102,20 @@ def build(target: Target, options: Options, burn_in: int) -> Kernel:
             return g.drawing.failure(values)
         return f"None of {Tally.at(values).proposed:,.0f} proposals was accepted. Move g onto the target, or lower M."
 
-    def explain(values: Floats, shown: Sequence[str]) -> Step:
-        return _explain(g, log_m, history.rows(values), shown)
+    return Kernel(
+        graph,
+        sweep,
+        state={"trial": Trial.slots(trial)},
+        witness=g.watcher.witness,
+        failure=failure,
+        remarks=remarks,
+        explain=partial(_explain, g, log_m, history),
+        chosen=g.chosen if options["M"] else g.chosen | {"M": exponential(log_m)},
+    )
 
-    state = {"trial": trial + np.arange(Trial.size(), dtype=np.int32)}
-    details: dict[str, Any] = {"failure": failure, "remarks": remarks, "explain": explain, "chosen": chosen}
-    return Kernel(graph, sweep, state=state, witness=g.watcher.witness, **details)
 
-
-def _explain(g: Instrumental, log_m: float, rows: Floats, shown: Sequence[str]) -> Step:
+def _explain(g: Instrumental, log_m: float, history: History, values: Floats, shown: Sequence[str]) -> Step:
+    rows = history.rows(values)
     canvas, points, (log_pi, log_g, u, kept) = g.canvas, rows[:, :-4], rows[:, -4:].T
     ratio = f"{exponential(log_pi[-1])} / ({exponential(log_m)} × {exponential(log_g[-1])})"
     lines = [

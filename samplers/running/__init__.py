@@ -1,1 +1,1 @@
-"""Running chains: their settings, starts, threads and memory."""
+"""Running chains: their settings, their threads and what they record."""

@@ -22,8 +22,8 @@ def monitored(requests: Iterable[str], target: Target) -> dict[str, int]:
         elements = target.elements(stem)
         matching = {name: node for name, node in elements.items() if request == stem or _covers(request, name)}
         if not matching:
-            first, last = (list(elements) or ["nothing"])[0], (list(elements) or ["nothing"])[-1]
-            raise InputError(f"There is no {request} to monitor: {stem} runs from {first} to {last}.")
+            names = list(elements) or ["nothing"]
+            raise InputError(f"There is no {request} to monitor: {stem} runs from {names[0]} to {names[-1]}.")
         chosen |= matching
     return chosen
 

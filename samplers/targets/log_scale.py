@@ -62,7 +62,7 @@ class LogScale:
 
     def _can_underflow(self, expression: Expression) -> bool:
         return any(
-            (isinstance(part, Call) and part.name in {"exp", "phi", "ilogit", *DENSITY_FUNCTIONS})
+            (isinstance(part, Call) and part.name in {"exp", "phi", "ilogit", "expit", *DENSITY_FUNCTIONS})
             or (isinstance(part, Call) and part.name in ("^", "pow") and not _is_small_number(part.arguments[-1]))
             or (isinstance(part, Variable) and self._varies(part))
             for part in expression.walk()
@@ -100,10 +100,10 @@ class LogScale:
         value, arguments = self._scope.nodes(call), call.arguments  # which also checks the call
         if call.name in _INDICATORS:
             return Signed(self._graph.apply(arithmetic.log_indicator, value))
-        if call.name in ("exp", "phi", "ilogit", "expit"):
-            return Signed(
-                algebra.logarithm(self._graph, value) if call.name != "exp" else self._scope.nodes(arguments[0])
-            )
+        if call.name == "exp":
+            return Signed(self._scope.nodes(arguments[0]))
+        if call.name in ("phi", "ilogit", "expit"):
+            return Signed(algebra.logarithm(self._graph, value))
         if call.name == "gamma":
             return Signed(
                 self._expand("loggam(x)", x=self._scope.nodes(arguments[0])), self._expand("sign(v)", v=value)

@@ -10,8 +10,8 @@ from samplers.language.data import Data, merge, read_data, read_sets
 from samplers.language.parsing import parse_formula, parse_model, parse_statements
 from samplers.targets.bugs.building import model_target
 from samplers.targets.python import load_function, python_target
-from samplers.targets.target import Constant, Target
-from samplers.targets.typed import constants_in, typed_target
+from samplers.targets.target import Constant, Target, constants_in
+from samplers.targets.typed import typed_target
 
 
 @dataclass(frozen=True)

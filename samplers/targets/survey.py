@@ -37,8 +37,7 @@ class Survey:
     def quantiles(self, levels: Floats) -> Floats:
         cells = np.searchsorted(self.cdf, levels, side="right").clip(1, len(self.cdf) - 1) - 1
         within = (levels - self.cdf[cells]) / np.diff(self.cdf)[cells]
-        at: Floats = self.edges[cells] + within * np.diff(self.edges)[cells]
-        return np.floor(at) if self._whole else at
+        return self._rounded(self.edges[cells] + within * np.diff(self.edges)[cells])
 
     def _log(self, at: Floats) -> Floats:
         values = self._evaluate.values()
@@ -56,7 +55,7 @@ class Survey:
             [0.0, *(sign * mark for mark in target.landmarks[:20] for sign in (1, -1) if abs(mark) < 1e15)]
         )
         edges = np.add.outer(marks, np.concatenate([-scales, [0], scales])).ravel()
-        return np.unique(np.floor(edges) if self._whole else edges)
+        return np.unique(self._rounded(edges))
 
     def _with_peaks(self, edges: Floats) -> tuple[Floats, Floats]:
         """Close in on each local maximum. The log density shows a narrow mode from afar, where the density is 0."""

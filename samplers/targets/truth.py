@@ -54,13 +54,14 @@ class Quadrature:
         return self._integrate({name: np.rint(at) if self._is_whole(name) else at for name, at in grids.items()}, draws)
 
     def _is_whole(self, name: str) -> bool:
-        return bool(self._target.whole[self._target.names.index(name)])
+        return bool(self._target.whole[self._target.places[name]])
 
     def _integrate(self, grids: dict[str, Floats], draws: Draws) -> Floats | None:
         others = [name for name in self._target.names if name not in grids]
         room = self._budget / math.prod(map(len, grids.values()))
         size = min(int(room ** (1 / len(others))), 2001) if others else 0
-        if size < _FEWEST if others else room < 0.05:
+        affordable = size >= _FEWEST if others else room >= 0.05
+        if not affordable:
             return None
         rules = {name: self._rule(name, draws, size) for name in others}
         axes = grids | {name: points for name, (points, _) in rules.items()}

@@ -31,7 +31,7 @@ def typed_target(density: str = "", log_density: str = "", conditionals: str = "
     expressions = [definition.value for definition in definitions] + ([formula.value] if formula else [])
     names = _unknowns(formula, definitions, draws)
 
-    graph = Graph()
+    graph, unknown = Graph(), set(names)
     position = graph.block(np.zeros(len(names)))
     scope = FormulaScope(graph, dict(zip(names, graph.elements(position).tolist(), strict=True)))
     log_scale = LogScale(scope)
@@ -52,7 +52,7 @@ def typed_target(density: str = "", log_density: str = "", conditionals: str = "
         position,
         np.array([name in whole for name in names]),
         root,
-        {name: node for name, node in scope.names.items() if name not in set(names)},
+        {name: node for name, node in scope.names.items() if name not in unknown},
         constants_in([*(formula.definitions if formula else ()), *statements]),
         tuple(laws),
         tuple(sorted({node.value for part in parts for node in part.walk() if isinstance(node, Number)})),

@@ -19,7 +19,7 @@ from samplers.tape.ranges import Ranges, drop_guards
 from samplers.targets.bugs.faults import require_indices_fit, require_no_cycle, require_possible
 from samplers.targets.bugs.model import UNDEFINED, Array, Model, Site, element_names, sized
 from samplers.targets.bugs.notes import notes_on
-from samplers.targets.bugs.roles import absorb_intervals, pedigree, pin_zeros, sort_sites, top_level
+from samplers.targets.bugs.roles import Roles, absorb_intervals, pin_zeros, sort_sites, top_level, with_parents
 from samplers.targets.bugs.sums import solve_sums
 from samplers.targets.bugs.translation import Translation
 from samplers.targets.expressions import located
@@ -40,11 +40,12 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
     translation = Translation(text, data.arrays, simulate)
     graph, arrays, non_finite = translation.graph, translation.arrays, translation.remarks.non_finite
     sites, monitors = _checked_sites(translation)
-    parts = sort_sites(graph, [replace(site, censored=False) for site in sites] if simulate else sites)
-    position, rename = _gather(graph, arrays.values(), parts[1])
-    observed, sampled, forward = ([replace(site, law=site.law.mapped(rename.take)) for site in part] for part in parts)
-    for site in (site for site in (*sampled, *forward) if site.law.family.fixed_sum == 1):
-        graph.simplexes |= {tuple(row[mask].tolist()) for row, mask in zip(site.rows, site.free, strict=True)}
+    if simulate:
+        sites = [replace(site, censored=False) for site in sites]
+    position, (observed, sampled, forward) = _gathered(graph, arrays.values(), sort_sites(graph, sites))
+    for site in (*sampled, *forward):
+        if site.law.family.fixed_sum == 1:
+            graph.simplexes |= {tuple(row[free].tolist()) for row, free in zip(site.rows, site.free, strict=True)}
 
     evidence = [*map(_density, observed), *(_censoring(site) for site in forward if site.censored)]
     terms = [*evidence, *map(_density, sampled)]
@@ -54,34 +55,35 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
     limits = _limits(sampled, 0), _limits(sampled, 1)
     ranges = _drop_idle_guards(Flow(graph, [log_density]), graph.elements(position), limits, whole)
     fuse(graph, [log_density, deviance])
-
-    for site in forward:
-        graph.alias(site.unknowns, site.law.draw().reshape(site.rows.shape)[site.free])
-    require_no_cycle(Flow(graph, joined(site.x for site in forward)), arrays, translation.relations)
+    _draw_forwards(translation, forward)
     if observed and sampled and DEVIANCE not in arrays:
         arrays[DEVIANCE], monitors = Array(DEVIANCE, np.array(deviance, np.int32)), (*monitors, DEVIANCE)
 
-    simulation = cache(partial(_target, text, data, (), simulate=True))
     model = Model(
-        arrays,
-        observed,
-        sampled,
-        forward,
-        terms,
-        limits,
-        ranges,
-        monitors,
-        simulation,
-        translation.observations,
-        non_finite,
+        arrays=arrays,
+        observed=observed,
+        sampled=sampled,
+        forward=forward,
+        terms=terms,
+        limits=limits,
+        ranges=ranges,
+        monitors=monitors,
+        simulation=cache(partial(_target, text, data, (), simulate=True)),
+        observations=translation.observations,
+        non_finite=non_finite,
     )
-    names = tuple(
-        name for site in sampled for name in site.array.names(site.positions.reshape(site.rows.shape)[site.free])
-    )
+    names = tuple(name for site in sampled for name in site.unknown_names())
     starts = tuple(_start(each, arrays, set(names)) for each in inits)
-    notes = notes_on(model, translation, data, inits)
-    constants = constants_in(text.statements)
+    notes, constants = notes_on(model, translation, data, inits), constants_in(text.statements)
     return Target(graph, names, position, whole, log_density, {}, constants, model=model, inits=starts, notes=notes)
+
+
+def _draw_forwards(translation: Translation, forward: Sequence[Site]) -> None:
+    """Each of these unknowns becomes a draw from its distribution."""
+    graph = translation.graph
+    for site in forward:
+        graph.alias(site.unknowns, site.law.draw().reshape(site.rows.shape)[site.free])
+    require_no_cycle(Flow(graph, joined(site.x for site in forward)), translation.arrays, translation.relations)
 
 
 def _checked_sites(translation: Translation) -> tuple[list[Site], tuple[str, ...]]:
@@ -91,30 +93,30 @@ def _checked_sites(translation: Translation) -> tuple[list[Site], tuple[str, ...
         pin_zeros(site)
     sites = absorb_intervals(translation.sites)
     require_indices_fit(graph, translation.remarks.indices, sites)
-    tree = _acyclic_tree(translation, sites)
-    monitors = _default_monitors(translation, top_level(tree, sites))
+    flow = _acyclic_flow(translation, sites)
+    monitors = _default_monitors(translation, top_level(flow, sites))
     if sums := [site for site in sites if site.law.family is observed_sum.FAMILY]:
-        sites = solve_sums(sums, [site for site in sites if site not in sums], tree.levels)
-        _acyclic_tree(translation, sites)
+        sites = solve_sums(sums, [site for site in sites if site not in sums], flow.levels)
+        _acyclic_flow(translation, sites)
     return sites, monitors
 
 
-def _acyclic_tree(translation: Translation, sites: Sequence[Site]) -> Flow:
-    tree = Flow(pedigree(translation.graph, sites, limits=False), joined(site.x for site in sites))
-    require_no_cycle(tree, translation.arrays, translation.relations)
-    return tree
+def _acyclic_flow(translation: Translation, sites: Sequence[Site]) -> Flow:
+    flow = Flow(with_parents(translation.graph, sites, limits=False), joined(site.x for site in sites))
+    require_no_cycle(flow, translation.arrays, translation.relations)
+    return flow
 
 
-def _gather(graph: Graph, arrays: Iterable[Array], sampled: Sequence[Site]) -> tuple[int, Nodes]:
-    """Move the sampled unknowns into one block. Returns its head, and where each old node now is."""
-    scattered = joined(site.unknowns for site in sampled)
+def _gathered(graph: Graph, arrays: Iterable[Array], roles: Roles) -> tuple[int, Roles]:
+    """Move the sampled unknowns into one block. Returns its head, and the sites with their arguments renamed."""
+    scattered = joined(site.unknowns for site in roles.sampled)
     position = graph.block(np.zeros(len(scattered)))
     rename = np.arange(graph.size, dtype=np.int32)
     rename[scattered] = graph.elements(position)
     graph.rename(rename)
     for array in arrays:
         array.nodes[...] = np.where(array.nodes == UNDEFINED, UNDEFINED, rename[array.nodes])
-    return position, rename
+    return position, Roles(*([replace(site, law=site.law.mapped(rename.take)) for site in sites] for sites in roles))
 
 
 def _density(site: Site) -> tuple[Site, Nodes]:

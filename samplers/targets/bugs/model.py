@@ -90,6 +90,9 @@ class Site:
     def split(self, mask: Any) -> tuple[list["Site"], list["Site"]]:
         return self.where(mask), self.where(~mask)
 
+    def unknown_names(self) -> list[str]:
+        return self.array.names(self.positions.reshape(self.rows.shape)[self.free])
+
     def name(self, member: int) -> str:
         first, last = self.array.names(self.positions[member].ravel()[[0, -1]])
         if first == last:

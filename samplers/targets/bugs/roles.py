@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from samplers.tape.graph import ZERO, Graph
 from samplers.tape.nodes import CONSTANT, VARIABLE, Mask, Nodes, joined, runs
 from samplers.targets.bugs.model import Site
 from samplers.targets.expressions import expand, expand_arrays
+
+
+class Roles(NamedTuple):
+    observed: list[Site]
+    sampled: list[Site]
+    forward: list[Site]
 
 
 def pin_zeros(site: Site) -> None:
@@ -57,7 +64,7 @@ def parents(site: Site, limits: bool = True) -> list[Nodes]:
     return [graph.total(nodes.reshape(len(nodes), -1)) if nodes.ndim > 1 else nodes for nodes in arguments]
 
 
-def pedigree(graph: Graph, sites: Iterable[Site], limits: bool) -> Graph:
+def with_parents(graph: Graph, sites: Iterable[Site], limits: bool) -> Graph:
     """A copy of the graph in which each unknown depends on the arguments of its distribution."""
     links = [(site, graph.add([[ZERO], *parents(site, limits)])) for site in sites]
     copy = graph.copy()
@@ -66,8 +73,8 @@ def pedigree(graph: Graph, sites: Iterable[Site], limits: bool) -> Graph:
     return copy
 
 
-def sort_sites(graph: Graph, sites: Sequence[Site]) -> tuple[list[Site], list[Site], list[Site]]:
-    """(observed, sampled, forward). A censored unknown that nothing else needs is integrated out, and so is forward."""
+def sort_sites(graph: Graph, sites: Sequence[Site]) -> Roles:
+    """A censored unknown that nothing else needs is integrated out, and so is forward."""
     observed: list[Site] = []
     unknown: list[Site] = []
     for site in sites:
@@ -78,15 +85,15 @@ def sort_sites(graph: Graph, sites: Sequence[Site]) -> tuple[list[Site], list[Si
         improper = site.law.family.draw is None
         partly_observed = (~site.free & ~site.pinned).any(axis=1)
         evidence.append(site.rows[partly_observed | improper])
-    family_tree = pedigree(graph, unknown, limits=True)
-    needed = np.zeros(family_tree.size, bool)
-    needed[ancestors(family_tree, joined(evidence))] = True
+    linked = with_parents(graph, unknown, limits=True)
+    needed = np.zeros(linked.size, bool)
+    needed[ancestors(linked, joined(evidence))] = True
     splits = [site.split((needed[site.rows] & site.free).any(axis=1)) for site in unknown]
-    return observed, [site for sampled, _ in splits for site in sampled], [site for _, rest in splits for site in rest]
+    return Roles(observed, [site for used, _ in splits for site in used], [site for _, rest in splits for site in rest])
 
 
 def top_level(flow: Flow, sites: Sequence[Site]) -> Mask:
-    """In a pedigree: the nodes that depend on no unknown but themselves."""
+    """In a graph `with_parents`: the nodes that depend on no unknown but themselves."""
     unknowns = joined(site.unknowns for site in sites)
     users = flow.users
     below = flow.mask(flow.descendants(users[2][runs(users[0][unknowns], users[1][unknowns])]))
