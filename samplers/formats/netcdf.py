@@ -1,6 +1,7 @@
 """ArviZ's netCDF, which is HDF5 with arrays shaped (chain, draw, ...)."""
 
 import math
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -52,17 +53,15 @@ def _draws(path: Path, file: Any, progress: Progress) -> Draws:
     early = {name: array for name, array in _arrays(file, "warmup_").items() if name in arrays}
     warmup = max((array.shape[1] for array in early.values()), default=0)
     widths = [math.prod(array.shape[2:]) for array in arrays.values()]
-    require_room(path, chains=chains, columns=sum(widths), values=chains * sum(widths) * (warmup + draws))
-    values, column = np.empty((chains, sum(widths), warmup + draws)), 0
-    for (name, array), width in zip(arrays.items(), widths, strict=True):
-        own = values[:, column : column + width]
-        start, end = column / sum(widths), (column + width) / sum(widths)
+    columns = sum(widths)
+    require_room(path, chains=chains, columns=columns, values=chains * columns * (warmup + draws))
+    values = np.empty((chains, columns, warmup + draws))
+    for (name, array), (start, end) in zip(arrays.items(), pairwise([0, *accumulate(widths)]), strict=True):
         if name in early and early[name].shape == (chains, warmup, *array.shape[2:]):
-            _copy(early[name], own[:, :, :warmup], stretch(progress, start, start))
+            _copy(early[name], values[:, start:end, :warmup], stretch(progress, start / columns, start / columns))
         else:
-            own[:, :, :warmup] = np.nan
-        _copy(array, own[:, :, warmup:], stretch(progress, start, end))
-        column += width
+            values[:, start:end, :warmup] = np.nan
+        _copy(array, values[:, start:end, warmup:], stretch(progress, start / columns, end / columns))
     values.flags.writeable = False
     names = [_element(name, index) for name, array in arrays.items() for index in np.ndindex(array.shape[2:])]
     return Draws(distinct(names), tuple(Chain(number, own, warmup) for number, own in enumerate(values, 1)))

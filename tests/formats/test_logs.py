@@ -68,6 +68,11 @@ def test_mrbayes_drops_a_quarter(saved):
         read_chains(saved("[ID: 123]\n[   Gen -- Generation]\nGen\tMove$acc\n0\t0.5\n"))
 
 
+def test_a_table_with_a_chain_column_is_no_revbayes_log(saved):
+    imported = read_chains(saved("Iteration,Chain,Likelihood\n1,1,-1\n1,2,-2\n2,1,-3\n2,2,-4\n"))
+    assert (imported.format, imported.draws["Likelihood"].tolist()) == ("plain table", [[-1, -3], [-2, -4]])
+
+
 def test_a_combined_revbayes_log_is_taken_apart(saved):
     rows = "".join(f"{row}\t{row % 2}\t-1\t{row}\n" for row in range(6))
     imported = read_chains(saved(f"Iteration\tReplicate_ID\tPosterior\ter[1][2]\n{rows}", "run.p"))

@@ -19,18 +19,9 @@ class Columns:
     def __init__(self, header: Header, layout: Layout, first: Rows) -> None:
         self._path, self._headings = header.path, layout.names
         self.iteration = None if layout.iteration_in_doubt and not _counts_upwards(first, layout) else layout.iteration
-        text = np.any(first.kinds == TEXT, axis=0) & ~np.any(first.kinds == NUMBER, axis=0)
-        blank = np.all(first.kinds == EMPTY, axis=0)
-        headed = [c for c, name in enumerate(layout.names) if name and c not in (layout.chain, self.iteration)]
-        wanted = [column for column in headed if header.names[column] or not blank[column]]
-        self._text = [layout.names[column] for column in wanted if text[column]]
-        picks = sorted((c for c in wanted if not text[c]), key=lambda column: layout.names[column] == LOG_WEIGHT)
+        picks, self._text = _numbers_and_text(header, layout, first, counters=(layout.chain, self.iteration))
         self.names = distinct([layout.names[column] for column in picks])
-        if not set(self.names) - {LOG_WEIGHT}:
-            raise InputError(f"{header.path} has no variable with numbers. Its columns are {listed(header.names)}.")
-        for column in self._text:
-            if (column.lower(), self.names[-1].lower()) in _LONG_FORM:
-                raise InputError(f"{header.path} has a row for each {column} of each draw. Give each its own column.")
+        _require_variables(header, self.names, self._text)
         self._picks = np.array(picks)
         together = picks == list(range(picks[0], picks[-1] + 1))
         self._span = slice(picks[0], picks[-1] + 1) if together else self._picks  # a slice copies nothing
@@ -79,6 +70,27 @@ class Columns:
         if self._first_text:
             notes.append(f"text among numbers counts as missing; {self._first_text}.")
         return notes
+
+
+def _numbers_and_text(
+    header: Header, layout: Layout, first: Rows, counters: tuple[int | None, ...]
+) -> tuple[list[int], list[str]]:
+    """The columns that are variables, with any weights last, and the names of those that hold text."""
+    text = np.any(first.kinds == TEXT, axis=0) & ~np.any(first.kinds == NUMBER, axis=0)
+    blank = np.all(first.kinds == EMPTY, axis=0)
+    named = [column for column, name in enumerate(layout.names) if name and column not in counters]
+    used = [column for column in named if header.names[column] or not blank[column]]
+    numbers = [column for column in used if not text[column]]
+    numbers.sort(key=lambda column: layout.names[column] == LOG_WEIGHT)
+    return numbers, [layout.names[column] for column in used if text[column]]
+
+
+def _require_variables(header: Header, names: tuple[str, ...], text: list[str]) -> None:
+    if not set(names) - {LOG_WEIGHT}:
+        raise InputError(f"{header.path} has no variable with numbers. Its columns are {listed(header.names)}.")
+    for label in text:
+        if (label.lower(), names[-1].lower()) in _LONG_FORM:
+            raise InputError(f"{header.path} has a row for each {label} of each draw. Give each its own column.")
 
 
 def _counts_upwards(rows: Rows, layout: Layout) -> bool:

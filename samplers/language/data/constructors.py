@@ -63,9 +63,9 @@ def _in_order(call: Call, content: Argument, dim: Argument) -> np.ndarray:
 
 def _shaped(call: Call, values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     if values.size != math.prod(shape):
-        wanted = (
-            f"a {size_text(shape)} array, which needs {math.prod(shape):,}" if shape[1:] else f"a length of {shape[0]}"
-        )
+        wanted = f"a {size_text(shape)} array, which needs {math.prod(shape):,}"
+        if len(shape) == 1:
+            wanted = f"a length of {shape[0]}"
         raise call.error(f"{values_text(values.size)} for {wanted}.")
     return values.reshape(shape, order="F")
 
@@ -119,7 +119,9 @@ def _sequence(call: Call) -> Value:
     start, end, by = given.get("from", 1.0), given.get("to"), given.get("by")
     if "length.out" in given and (end is None or (by is None and "from" in given)):
         call.reserve(length := call.count(np.array(given["length.out"]), "length.out"))
-        return start + (1 if by is None else by) * np.arange(length) if end is None else np.linspace(start, end, length)
+        if end is not None:
+            return np.linspace(start, end, length)
+        return start + (1 if by is None else by) * np.arange(length)
     if end is None or "length.out" in given or by == 0 or (by is not None and (end - start) * by < 0):
         raise call.error("write seq(from, to, by) with a step that leads to the end, or seq(from, to, length.out = n).")
     return steps(start, end, by, call.reserve)
