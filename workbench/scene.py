@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from samplers.draws import Draws, Floats
 from samplers.lessons import Exact
 from samplers.steps import Step
 
-MOST_PLOTTED = 4
+_MOST_PLOTTED = 4
 
 
 def warm_up_of(draws: Draws) -> int:
@@ -70,4 +71,4 @@ class Scene:
     @cached_property
     def plotted(self) -> tuple[str, ...]:
         """The selected variables that the draws have, up to the most that a panel shows."""
-        return tuple(name for name in self.selected if name in self.draws.columns)[:MOST_PLOTTED]
+        return tuple(islice(filter(self.draws.columns.__contains__, self.selected), _MOST_PLOTTED))

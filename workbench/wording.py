@@ -1,5 +1,7 @@
 """Counts and names as the window writes them."""
 
+from collections.abc import Sequence
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
@@ -15,3 +17,8 @@ def brief(value: float) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the rest as it is."""
     return text[:1].upper() + text[1:]
+
+
+def extent_of(array: str, shape: Sequence[int]) -> str:
+    """As a model would write the whole of it, such as Y[1:30,1:5]."""
+    return f"{array}[{','.join(f'1:{size}' for size in shape)}]"

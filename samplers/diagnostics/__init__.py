@@ -1,6 +1,6 @@
 """Statistics of draws, and a verdict on them in plain words. See docs/diagnostics.md."""
 
-from samplers.diagnostics.columns import COLUMNS, Column, cell, doubt, is_sampler_column
+from samplers.diagnostics.columns import ALL_COLUMNS, COLUMNS, Column, cell, doubt, is_judged, is_sampler_column
 from samplers.diagnostics.curves import (
     Evolution,
     RankHistograms,
@@ -18,6 +18,7 @@ from samplers.diagnostics.summary import Summarizer, Summary, summarize, warm_up
 from samplers.diagnostics.weights import Weights
 
 __all__ = [
+    "ALL_COLUMNS",
     "COLUMNS",
     "ENOUGH_ESS",
     "HIGHEST_RHAT",
@@ -39,6 +40,7 @@ __all__ = [
     "cell",
     "doubt",
     "evolution",
+    "is_judged",
     "is_sampler_column",
     "rank_histograms",
     "running_means",

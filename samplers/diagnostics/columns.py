@@ -42,11 +42,20 @@ COLUMNS = (
         f"over {HIGHEST_RHAT}, they may not have mixed. A low value does not prove that they have.",
     ),
 )
+ALL_COLUMNS = (  # for programs, and for tables that have room
+    *COLUMNS,
+    Column("q2_5", "2.5%", "One draw in forty lies below this value. With the 97.5% point it makes a 95% interval."),
+    Column("q97_5", "97.5%", "One draw in forty lies above this value. With the 2.5% point it makes a 95% interval."),
+)
 
 
 def is_sampler_column(name: str) -> bool:
-    """Whether a table folds the column away. Of these, the verdict reads only `lp__` and `divergent__`."""
     return name.endswith("__")
+
+
+def is_judged(name: str) -> bool:
+    """Whether a table lists the column, and the verdict weighs its mixing."""
+    return name == "lp__" or not is_sampler_column(name)
 
 
 def doubt(statistics: Statistics, key: str) -> str | None:

@@ -25,8 +25,8 @@ class Kind(NamedTuple):
     markov_only: bool = True
 
 
-_LONGER = "No burn-in is enough yet. Run longer; if it goes on, check that the target is a proper distribution."
-_MODES = "Pooled estimates are wrong until the chains cross over. Try tempering, wider steps or other parameters."
+_LONGER = "No burn-in would help yet. Run longer; if it goes on, check that the target is a proper distribution."
+_MODES = "Pooled estimates are wrong until the chains cross over. Try tempering or wider steps, or reparameterise."
 _MORE = "Run about {more:,} more iterations a chain{seconds:time}"
 _ABOVE = "π / (M g) was above 1, up to {worst_ratio:.3g}, at {count:point}, so these draws are wrong."
 _WIDER = "Use an instrumental distribution that is centred on the target and has heavier tails."
@@ -124,7 +124,8 @@ KINDS = (
             "some": Words(
                 "Divergent transitions",
                 "{count:,} of {total:,} transitions diverged, in {chains:chains}, so part of the target may be missed.",
-                "See where they gather in the scatter. Reparameterise there, or aim for a higher acceptance rate.",
+                "See where they gather in the scatter. Reparameterise there, or aim for a higher acceptance rate "
+                "(adapt_delta, in Stan).",
             )
         },
     ),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from samplers.diagnostics.columns import COLUMNS, cell, doubt, is_sampler_column
+from samplers.diagnostics.columns import ALL_COLUMNS, COLUMNS, cell, doubt, is_judged
 from samplers.diagnostics.findings import Verdict
 from samplers.diagnostics.statistics import Statistics
 from samplers.diagnostics.summary import Summary
@@ -29,7 +29,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
 
 
 def _json_row(statistics: Statistics) -> dict[str, Any]:
-    row = {column.key: _strict(getattr(statistics, column.key)) for column in COLUMNS}
+    row = {column.key: _strict(getattr(statistics, column.key)) for column in ALL_COLUMNS}
     return row | {key: value for key in ("constant", "nans", "infinities") if (value := getattr(statistics, key))}
 
 
@@ -43,7 +43,7 @@ def _strict(value: Any) -> Any:
 
 def as_text(summary: Summary) -> str:
     """The table, notes and verdict. The verdict comes last, where a long table leaves it on the screen."""
-    shown = {name: row for name, row in summary.variables.items() if name == "lp__" or not is_sampler_column(name)}
+    shown = {name: row for name, row in summary.variables.items() if is_judged(name)}
     folded = [name for name in summary.variables if name not in shown]
     notes = list(summary.notes)
     if any(doubt(row, column.key) for row in shown.values() for column in COLUMNS):

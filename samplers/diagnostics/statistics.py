@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from samplers.draws import Floats
 
 FEWEST_FOR_RHAT = 4
 FEWEST_FOR_ESS = 12
+QUANTILES = {"q2_5": 0.025, "q5": 0.05, "q50": 0.5, "q95": 0.95, "q97_5": 0.975}  # by field of `Statistics`
 _BLOCKS_A_HALF = 128
 
 
@@ -34,6 +35,8 @@ class Statistics:
     whole: bool = False  # every finite draw is a whole number
     nans: int = 0
     infinities: int = 0
+    q2_5: float = math.nan
+    q97_5: float = math.nan
 
     @property
     def ess(self) -> float:
@@ -95,22 +98,29 @@ def describe(series: Sequence[Floats]) -> tuple[Statistics, Outline | None]:
     if found.nans:
         return counted, None
     if found.low == found.high:
-        return replace(counted, mean=mean, sd=sd, q5=mean, q50=mean, q95=mean, constant=sum(map(len, series)) > 1), None
+        return constant_at(mean, counted, several=sum(map(len, series)) > 1), None
     even = [values[:shortest] for values in series]
     if shortest < FEWEST_FOR_RHAT:
-        q5, q50, q95 = _quantiles(series)
-        return replace(counted, mean=mean, sd=sd, q5=q5, q50=q50, q95=q95), None
+        return replace(counted, mean=mean, sd=sd, **_quantiles(series)), None
     cuts, rhat, bulk, outline = _ranked(even)
     equal = all(len(values) == shortest for values in series)
-    q5, q50, q95 = cuts if equal else _quantiles(series)
     tail = mcse = math.nan
     if shortest >= FEWEST_FOR_ESS:
         halves = np.empty((2 * len(even), shortest // 2))
-        tail = _either(min, _quantile_ess(even, cuts[0], halves), _quantile_ess(even, cuts[2], halves))
+        tail = _either(min, _quantile_ess(even, cuts["q5"], halves), _quantile_ess(even, cuts["q95"], halves))
         if not found.infinities:
             ess = _mean_ess(even, unit_scale(max(-found.low, found.high)), halves)
             mcse = (sd if equal else _moments(even)[2]) / math.sqrt(ess)
-    return Statistics(mean, sd, q5, q50, q95, rhat, bulk, tail, mcse, False, *found[2:]), outline
+    counted = replace(counted, mean=mean, sd=sd, **cuts if equal else _quantiles(series))
+    return replace(counted, rhat=rhat, ess_bulk=bulk, ess_tail=tail, mcse_mean=mcse), outline
+
+
+def constant_at(value: float, counted: Statistics, several: bool) -> Statistics:
+    """Of draws that all have one value."""
+    quantiles: dict[str, Any] = dict.fromkeys(QUANTILES, value)
+    return replace(
+        counted, mean=value, sd=0.0 if several and math.isfinite(value) else math.nan, constant=several, **quantiles
+    )
 
 
 def _moments(series: Sequence[Floats]) -> tuple[Census, float, float]:
@@ -133,17 +143,17 @@ def _split(even: Sequence[Floats], out: Floats) -> Floats:
     return out
 
 
-def _ranked(even: Sequence[Floats]) -> tuple[list[float], float, float, Outline]:
+def _ranked(even: Sequence[Floats]) -> tuple[dict[str, Any], float, float, Outline]:
     """The quantiles, R-hat, bulk ESS and outline, all from one sort."""
     length = len(even[0])
     halves = _split(even, np.empty((2 * len(even), length // 2)))
     flat = halves.reshape(-1)
     ordered, order = ranks.sort(flat)
     middles = sorted(float(values[length // 2]) for values in even) if length % 2 else []
-    cuts = [_quantile(ordered, p, middles) for p in (0.05, 0.5, 0.95)]
+    cuts = {key: _quantile(ordered, p, middles) for key, p in QUANTILES.items()}
     blocks = np.empty((2, len(halves), min(length // 2, _BLOCKS_A_HALF)))
 
-    ranks.write_folded_scores(ordered, order, cuts[1], flat)
+    ranks.write_folded_scores(ordered, order, cuts["q50"], flat)
     _write_block_means(halves, blocks[1])
     folded = Centred(halves).rhat()
     ranks.write_scores(ordered, order, flat)
@@ -156,10 +166,10 @@ def _ranked(even: Sequence[Floats]) -> tuple[list[float], float, float, Outline]
     return cuts, _either(max, bulk.rhat(), folded), ess, Outline(location, spread, length)
 
 
-def _quantiles(series: Sequence[Floats]) -> list[float]:
+def _quantiles(series: Sequence[Floats]) -> dict[str, Any]:
     pooled = np.concatenate(series, dtype=np.float64)
     pooled.sort()
-    return [_quantile(pooled, p, []) for p in (0.05, 0.5, 0.95)]
+    return {key: _quantile(pooled, p, []) for key, p in QUANTILES.items()}
 
 
 def _quantile(ordered: Floats, p: float, others: list[float]) -> float:

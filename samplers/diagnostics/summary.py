@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samplers.diagnostics.columns import is_sampler_column
+from samplers.diagnostics.columns import is_judged
 from samplers.diagnostics.evidence import Evidence
 from samplers.diagnostics.examination import Examination, examine
 from samplers.diagnostics.findings import Verdict
@@ -13,6 +13,8 @@ from samplers.diagnostics.statistics import Statistics, describe
 from samplers.diagnostics.verdict import judge
 from samplers.diagnostics.weights import Weights, assess, describe_weighted, normalised
 from samplers.draws import LOG_WEIGHT, Chain, Draws
+
+_DIC = "DIC {dic:.1f} = mean deviance {mean_deviance:.1f} + {pd:.1f}, half its variance (not WinBUGS's pD)."
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Summarizer:
         series = self._kept.series(name)
         if self._assessed:
             self._done[name] = Examination(describe_weighted(series, self._weights, self._assessed.ess))
-        elif self._kept.independent or not _is_judged(name):
+        elif self._kept.independent or not is_judged(name):
             self._done[name] = Examination(describe(series)[0])
         else:
             self._done[name] = examine(series, len(self._kept.names))
@@ -63,16 +65,12 @@ class Summarizer:
         kept = self._kept
         done = {name: self._done[name] for name in kept.variables if name in self._done}
         complete = len(done) == len(kept.variables)
-        judged = {name: found for name, found in done.items() if _is_judged(name)}
+        judged = {name: found for name, found in done.items() if is_judged(name)}
         verdict = judge(Evidence(kept, judged, self._assessed, self._running), complete)
         variables = {name: found.statistics for name, found in done.items()}
         draws = tuple(map(len, kept.chains))
         notes = (*kept.notes, *_notes(kept, draws), *_dic_notes(variables))
         return Summary(variables, draws, verdict, notes, self._assessed, complete, self._running)
-
-
-def _is_judged(name: str) -> bool:
-    return name == "lp__" or not is_sampler_column(name)
 
 
 def summarize(kept: Draws, *, running: bool = False) -> Summary:
@@ -93,7 +91,7 @@ def _dic(variables: Mapping[str, Statistics]) -> dict[str, float] | None:
 
 def _dic_notes(variables: Mapping[str, Statistics]) -> Iterator[str]:
     if dic := _dic(variables):
-        yield "DIC {dic:.1f}: the mean deviance {mean_deviance:.1f}, plus pD {pd:.1f}, half its variance.".format(**dic)
+        yield _DIC.format(**dic)
 
 
 def _notes(kept: Draws, draws: tuple[int, ...]) -> Iterator[str]:

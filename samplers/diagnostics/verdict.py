@@ -13,6 +13,8 @@ from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_RHAT, Action, Find
 from samplers.diagnostics.kinds import KINDS, Kind
 from samplers.diagnostics.wording import DETAILS, HEADLINES, fill
 
+_PLAINLY_HIGH = 1.2  # an R-hat
+
 
 def judge(evidence: Evidence, complete: bool) -> Verdict:
     findings = _findings(evidence)
@@ -23,12 +25,22 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
             "problems", wording.headline(len(findings)), " ".join(remarks), findings, _burn_in(findings), fixes
         )
     if reason := _why_too_early(evidence) or (not complete and DETAILS["unfinished"]):
-        return Verdict("too-early", HEADLINES["too-early"], " ".join([reason, *remarks]), fixes=fixes)
+        return Verdict(
+            "too-early", HEADLINES["too-early"], " ".join([*_apart(evidence), reason, *remarks]), fixes=fixes
+        )
     if high := [name for name, each in evidence.variables.items() if each.statistics.rhat > HIGHEST_RHAT]:
         remarks.append(fill(DETAILS["chance"], names=high))
     remarks += [DETAILS["scouted"]] * (evidence.draws.missed == ())
     caveat = DETAILS["independent" if evidence.draws.independent else "no-problems-found"]
     return Verdict("no-problems-found", HEADLINES["no-problems-found"], " ".join([caveat, *remarks]), fixes=fixes)
+
+
+def _apart(evidence: Evidence) -> list[str]:
+    """Too early for a finding is no reason to keep quiet about what the table plainly shows."""
+    rows = {name: each.statistics for name, each in evidence.variables.items()}
+    high = {name: row.rhat for name, row in rows.items() if row.rhat > _PLAINLY_HIGH and row.ess > 0}
+    worst = max(high, key=high.__getitem__, default=None)
+    return [fill(DETAILS["apart"], name=worst, rhat=high[worst])] if worst else []
 
 
 def _findings(evidence: Evidence) -> tuple[Finding, ...]:

@@ -10,7 +10,7 @@ import numpy as np
 from samplers.compiling import compiled
 from samplers.diagnostics import ranks
 from samplers.diagnostics.mixing import unit_scale
-from samplers.diagnostics.statistics import FEWEST_FOR_ESS, Statistics, census
+from samplers.diagnostics.statistics import FEWEST_FOR_ESS, QUANTILES, Statistics, census, constant_at
 from samplers.draws import Floats
 
 
@@ -70,10 +70,7 @@ def describe_weighted(series: Sequence[Floats], weights: Floats | None, ess: flo
     if found.nans:
         return counted
     if found.low == found.high:
-        value, several = found.low, ess > 1
-        return replace(
-            counted, mean=value, sd=0 if several else math.nan, q5=value, q50=value, q95=value, constant=several
-        )
+        return constant_at(found.low, counted, several=ess > 1)
     mean, sd, mcse = found.low + found.high, math.nan, math.nan
     if not found.infinities:
         scale = unit_scale(max(-found.low, found.high))
@@ -81,14 +78,14 @@ def describe_weighted(series: Sequence[Floats], weights: Floats | None, ess: flo
         sd = math.sqrt(variance * ess / (ess - 1)) / scale if ess > 1 else math.nan
         mean, mcse = mean / scale, math.sqrt(error) / scale
     ordered, order = ranks.sort(values)
-    cuts = np.array([0.05, 0.5, 0.95])
+    cuts = np.array([*QUANTILES.values()])
     _write_quantiles_and_scores(ordered, order, weights, cuts, values)
-    q5, q50, q95 = cuts.tolist()
-    counted = replace(counted, mean=mean, sd=sd, q5=q5, q50=q50, q95=q95)
+    counted = replace(counted, mean=mean, sd=sd, **dict(zip(QUANTILES, cuts.tolist(), strict=True)))
     if len(values) < FEWEST_FOR_ESS:
         return counted
     rhat = _rhat(values, weights, [len(chain) for chain in series])
-    tails = [_moments(np.concatenate([chain <= cut for chain in series], out=values), weights) for cut in (q5, q95)]
+    below = ([chain <= cut for chain in series] for cut in (counted.q5, counted.q95))
+    tails = [_moments(np.concatenate(chains, out=values), weights) for chains in below]
     tail = min((variance / error for _, variance, error in tails if error > 0), default=math.nan)
     return replace(counted, rhat=rhat, ess_bulk=ess, ess_tail=tail, mcse_mean=mcse)
 

@@ -12,11 +12,13 @@ DETAILS = {
     "chance": "R-hat is a little over 1.01 for {names:names}, but the chains show no clear difference.",
     "one-chain": "With one chain, only its halves can be compared. More chains, started far apart, would show "
     "whether the start matters or another mode exists.",
-    "scouted": "Scouts found no other mode, which proves nothing: one may be narrower or farther than they looked.",
-    "no-draws": "There are no kept draws yet.",
-    "few-draws": "Judging takes {needed:,} kept draws{each}, against {count:,} so far.",
-    "short-chain": "{chains:Chains} has only {count:kept draw}; judging takes {needed:,}.",
-    "low-ess": "Nothing looks wrong so far, but the lowest ESS is {ess:whole}, and the checks need 400.",
+    "scouted": "Spare chains from distant starts found no other mode, which proves nothing: one may be narrower or "
+    "farther than they looked.",
+    "no-draws": "There are no draws past the burn-in yet.",
+    "few-draws": "The checks need {needed:,} kept draws{each}, and have {count:,}.",
+    "short-chain": "{chains:Chains} has only {count:kept draw}; the checks need {needed:,}.",
+    "low-ess": "The checks need an ESS of 400, and the lowest is {ess:whole} so far.",
+    "apart": "So far the chains, or their halves, do not agree: R-hat of {name} is {rhat:.2f}.",
     "unfinished": "Some variables are yet to be checked.",
     "nothing-varies": "No proposal has been accepted, so there is nothing to judge.",
     "confirming": "Waiting for more draws to confirm the checks.",

@@ -51,6 +51,7 @@ def test_statistics_follow_their_definitions(chains, length, phi, decimals):
     got = row(x)
     low, median, high = np.quantile(x, [0.05, 0.5, 0.95])
     assert (got.mean, got.sd, got.q5, got.q50, got.q95) == pytest.approx((x.mean(), x.std(ddof=1), low, median, high))
+    assert (got.q2_5, got.q97_5) == pytest.approx(np.quantile(x, [0.025, 0.975]))
     folded = np.abs(x - np.median(x))
     assert got.rhat == pytest.approx(max(plain_rhat(scores(halves(one))) for one in (x, folded)), rel=1e-9)
     assert got.ess_bulk == pytest.approx(plain_ess(scores(halves(x))), rel=1e-9)

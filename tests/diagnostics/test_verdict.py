@@ -231,3 +231,10 @@ def test_a_chain_that_lingers_in_a_tail_is_slow_but_one_that_starts_far_out_drif
     assert sum("drift" in kinds(run) for run in runs) <= 13  # about 7 are expected; 16 if lulls may set the noise
     start = np.outer([6, 0, 0, 0], np.exp(-TIME[:1000] / 30))
     assert all(kinds(draws_of(ar(np.random.default_rng(seed), (4, 1000)) + start)) == ["drift"] for seed in range(10))
+
+
+def test_a_verdict_that_is_too_early_still_says_that_chains_are_far_apart(rng):
+    together = rng.normal(size=(2, 30))
+    for values, apart in (together, False), (together + np.array([[0], [3]]), True):
+        verdict = summarize(draws_of(values), running=True).verdict
+        assert (verdict.status, "do not agree" in verdict.detail) == ("too-early", apart)

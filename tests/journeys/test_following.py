@@ -1,8 +1,10 @@
 """A Stan or BEAST user drops in files that are still being written, and decides when to stop."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from samplers.saving import load
+from workbench.docks.chain_table import START
 
 HEADER = """# model = eight_model
 # method = sample (Default)
@@ -46,7 +48,7 @@ def test_growing_stan_files_are_followed_to_a_verdict_and_saved(app):
     assert not any(control.isVisible() for control in controls)
     assert not window.docks["Step"].isVisible()
     assert window.summary.height() > window.height() / 4
-    assert [window.chains.table.isColumnHidden(column) for column in range(5)] == [False, True, False, True, True]
+    assert [window.chains.table.isColumnHidden(column) for column in range(5)] == [False, False, False, True, True]
     assert "last line" in window.filing.form.notes.text()
 
     app.drag(window.trace, app.at(window.trace, 40, 0), app.at(window.trace, 20, 0))
@@ -98,3 +100,31 @@ def test_the_usual_burn_in_keeps_up_with_a_beast_log_until_one_is_typed(app):
     write(3000)
     app.until(lambda: lengths(app) == [3000])
     assert len(app.bench.scene.kept.chains[0]) == 2995
+
+
+def test_a_further_chain_is_added_if_the_user_says_so(app):
+    writers = [Writer(app.folder / f"output_{number}.csv", number) for number in (1, 2, 3)]
+    for writer in writers:
+        writer.reach(200)
+    window = app.open("normal-2d")
+    app.drop(writers[0].path)
+    app.drop(writers[1].path)
+    app.answer("Add the chains")
+    app.until(lambda: lengths(app) == [200] * 2 and window.filing.form.add.isVisible())
+    app.click(window.filing.form.add)
+    app.choose_file("output_3.csv")
+    app.settle()
+    assert [window.chains.table.cell(k, START).text() for k in (1, 2, 3)] == [each.path.name for each in writers]
+    (program := app.folder / "model.stan").write_text("model {\n y ~ normal(0, 1);\n}")
+    app.drop(program)
+    assert "Run it in Stan" in app.question.text()
+    assert lengths(app) == [200] * 3
+
+
+def test_a_burn_in_that_is_being_typed_is_not_overwritten(app):
+    field = app.open("normal-2d").toolbar.burn_in
+    app.type(field, "20")
+    app.bench.look(burn_in=1199)
+    app.qtbot.keyClicks(field, "00")
+    app.key(Qt.Key.Key_Return)
+    assert app.bench.view.burn_in == field.value() == 2000

@@ -20,8 +20,8 @@ from workbench.cli.parameters import OUTPUT
 if TYPE_CHECKING:
     from samplers.diagnostics import Summary
     from samplers.draws import Draws
+    from samplers.running.run import Run
     from samplers.saving import Work
-    from samplers.targets.target import Target
 
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -102,12 +102,12 @@ class Output:
 
                 save(work(), self.out, progress)
 
-    def write_report(self, work: Callable[[], "Work"], summary: "Summary", target: "Target | None" = None) -> None:
+    def write_report(self, work: Callable[[], "Work"], summary: "Summary", run: "Run | None" = None) -> None:
         if self.report:
             from workbench.cli.reporting import write_report
 
             with progress_bar("Drawing") as progress:
-                write_report(work(), summary, target, self.report, progress)
+                write_report(work(), summary, run, self.report, progress)
 
     def show(self, summary: "Summary", heading: str, facts: Mapping[str, Any]) -> int:
         """Print the summary, and return the exit status."""

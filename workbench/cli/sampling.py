@@ -26,7 +26,7 @@ def finish(run: Run, project: Project, view: Slicing, scout: bool, output: Outpu
         kept = view.shown(run.snapshot()).kept(burn_in, view.thin)
         output.write_draws(kept, work)
         summary = summarize(kept)
-        output.write_report(work, summary, run.target)
+        output.write_report(work, summary, run)
     rates = [chain.sampling.acceptance for chain in kept.chains if chain.sampling]
     facts = {"sampler": run.method.name, "seed": project.settings.seed, "acceptance": rates, "timing": run.timing}
     if updates := run.updates():

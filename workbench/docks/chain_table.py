@@ -1,6 +1,7 @@
 """The table of chains: each one's colour, start, draws and acceptance rate, and whatever has gone wrong with it."""
 
 from itertools import islice
+from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
@@ -27,7 +28,7 @@ NUMBER, START, DRAWS, ACCEPTED, REMOVE = range(5)
 _HEADINGS = {
     "": "Untick a chain to leave it out of the plots, the table, the verdict and the kept draws.",
     "start": "Where the chain began. Double-click to type another start.",
-    "draws": "Iterations so far, burn-in included.",
+    "iterations": "Iterations so far, burn-in included.",
     "accepted": "The share of proposals that were accepted. The green band is the range that suits the sampler.",
     " ": "Remove the chain (Delete).",
 }
@@ -80,6 +81,9 @@ class StartCell(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
         super().initStyleOption(option, index)
         option.text = index.data(_ORIGIN) or option.text
+        if not index.flags() & Qt.ItemFlag.ItemIsEditable:  # the files of one run differ in how their names end
+            option.textElideMode = Qt.TextElideMode.ElideMiddle
+            option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
 
 
 class ChainTable(QTableWidget):
@@ -103,15 +107,15 @@ class ChainTable(QTableWidget):
             item.setTextAlignment(_alignment(column))
             self.setHorizontalHeaderItem(column, item)
         advance = self.fontMetrics().horizontalAdvance
-        for column, width in {NUMBER: 42 + advance("00"), DRAWS: advance("99,999") + 9, REMOVE: 20}.items():
+        for column, width in {NUMBER: 42 + advance("00"), ACCEPTED: advance("accepted") + 9, REMOVE: 20}.items():
             self.setColumnWidth(column, width)
-        self.setColumnWidth(ACCEPTED, advance("accepted") + 9)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionResizeMode(START, QHeaderView.ResizeMode.Stretch)
         self.cellClicked.connect(self._clicked)
         self.itemChanged.connect(self._edited)
         self.verticalScrollBar().valueChanged.connect(self._refresh)
         bench.counted.connect(self._refresh)
+        bench.runner.loaded.connect(lambda: self._lay_out([]))
 
     def cell(self, number: int, column: int, second_row: bool = False) -> QTableWidgetItem:
         item = self.item(self._rows.index((number, second_row)), column)
@@ -126,7 +130,11 @@ class ChainTable(QTableWidget):
             self._remove(row)
         elif key == Qt.Key.Key_Space:
             self._bench.show_chain(self._rows[row][0], self._rows[row][0] in self._bench.view.hidden)
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) and not self.isColumnHidden(START):
+        elif (
+            key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2)
+            and self._bench.run
+            and not self.isColumnHidden(START)
+        ):
             self.editItem(self.cell(self._rows[row][0], START))
         else:
             super().keyPressEvent(event)
@@ -174,20 +182,25 @@ class ChainTable(QTableWidget):
         return self._bench.scene.followed.number if self._bench.scene.followed else None
 
     def _show_columns(self) -> None:
-        """Independent draws have no start, and only some are ever thrown away."""
-        draws = self._bench.draws
+        """Independent draws have no start, and only some are ever thrown away. A file's chain has only its file."""
+        draws, run, files = self._bench.draws, self._bench.run, self._bench.files is not None
         proposes = any(chain.sampling and chain.sampling.proposals for chain in draws.chains)
-        self.setColumnHidden(START, draws.independent or self._bench.files is not None)
-        run = self._bench.run
         sweeps = bool(run and run.target.model and run.method.node_by_node)
-        self.setColumnHidden(ACCEPTED, (draws.independent and not proposes) or sweeps or self._bench.files is not None)
+        self.setColumnHidden(START, draws.independent)
+        self.setColumnHidden(ACCEPTED, (draws.independent and not proposes) or sweeps or files)
+        self.setColumnHidden(REMOVE, files)
+        count = "draws" if draws.independent or files else "iterations"
+        for column, heading in (START, "file" if files else "start"), (DRAWS, count):
+            if item := self.horizontalHeaderItem(column):
+                item.setText(heading)
+                item.setToolTip(tooltip(_HEADINGS.get(heading, "") * (not files)))
         mode = QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(DRAWS, mode.Stretch if draws.independent else mode.Fixed)
         if not draws.independent:
-            self.setColumnWidth(DRAWS, self.fontMetrics().horizontalAdvance("99,999") + 9)
+            self.setColumnWidth(DRAWS, self.fontMetrics().horizontalAdvance("iterations") + 6)
 
     def _lay_out(self, rows: list[tuple[int, bool]]) -> None:
-        self._rows, flag = rows, Qt.ItemFlag
+        self._rows, self._shown, flag = rows, self._shown if rows else None, Qt.ItemFlag
         self.clearSpans()
         self.setRowCount(len(rows))
         extra = {NUMBER: flag.ItemIsUserCheckable, START: flag.ItemIsEditable}
@@ -209,7 +222,10 @@ class ChainTable(QTableWidget):
         number.setText(str(chain.number))
         number.setIcon(swatch(theme.chain_colour(chain.number)))
         number.setCheckState(Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
-        self._fill_start(start, sampling.start if sampling else {})
+        if files := self._bench.files:
+            self._fill_file(start, files.source_of(chain.number))
+        else:
+            self._fill_start(start, sampling.start if sampling else {})
         count = sampling.iterations if sampling else len(chain)
         draws.setText(f"{count:,}" if count < 100_000 else brief(count))
         draws.setToolTip(f"{count:,}")
@@ -225,6 +241,12 @@ class ChainTable(QTableWidget):
             item.setBackground(QColor(blend(theme.base, theme.accent, 0.1 * (chain.number == self._followed()))))
         remove.setForeground(QColor(theme.muted))
         remove.setToolTip(f"Remove chain {chain.number}")
+
+    def _fill_file(self, item: QTableWidgetItem, path: Path | None) -> None:
+        item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        item.setData(_ORIGIN, "")
+        item.setText(path.name if path else "")
+        item.setToolTip(tooltip(str(path or "")))
 
     def _fill_start(self, item: QTableWidgetItem, start: Start) -> None:
         """For a model, the plotted variables come first."""

@@ -12,7 +12,7 @@ from workbench.state.bench import Bench
 from workbench.state.comparing import Record
 from workbench.wording import brief
 
-_HINT = "Pin a run, then change the sampler or a slider. Its curves and its efficiency stay, to compare with."
+_HINT = "Pin a run, then change the sampler or the target. Its curves and its efficiency stay, to compare with."
 _PER_DRAW = "Bulk ESS over the draws that were made after burn-in, including any that thinning left out."
 _PER_SECOND = "Bulk ESS for one second of one core, timed on a spare chain at full speed. It varies a little by chance."
 

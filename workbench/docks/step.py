@@ -14,7 +14,7 @@ from workbench.editors.labels import Line, Text
 from workbench.icons import swatch
 from workbench.state.bench import Bench
 from workbench.state.playback import SLOW_PACE
-from workbench.state.updates import Row
+from workbench.state.updates import Row, by_update
 from workbench.wording import capitalised
 
 _PIXELS = 13, 21  # the smallest and the largest type
@@ -38,10 +38,7 @@ def _paragraph(line: str) -> str:
 
 
 def _sweep(updates: Sequence[Row]) -> str:
-    groups: dict[str, list[str]] = {}
-    for nodes, update, _ in updates:
-        groups.setdefault(update, []).append(nodes)
-    lines = (f"• {', '.join(nodes)}: {update}" for update, nodes in groups.items())
+    lines = (f"• {line}" for line in by_update(updates))
     return "\n".join(["One iteration is one sweep through these updates. The Nodes tab gives the reasons.", *lines])
 
 

@@ -7,15 +7,15 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from samplers.diagnostics import COLUMNS, cell, doubt, is_sampler_column
+from samplers.diagnostics import ALL_COLUMNS, cell, doubt, is_judged
 from workbench.docks.answers import ANSWERS, answer, answer_cell, answer_doubt
 from workbench.editors.labels import tooltip
 from workbench.state.bench import Bench
 
 Index = QModelIndex | QPersistentModelIndex
-_COLUMNS = (*COLUMNS, *ANSWERS)
+_COLUMNS = (*ALL_COLUMNS, *ANSWERS)
 HEADINGS = ("variable", *(column.heading for column in _COLUMNS))
-FIRST_ANSWER = 1 + len(COLUMNS)
+FIRST_ANSWER = 1 + len(ALL_COLUMNS)
 
 _ROOT = QModelIndex()
 _DISPLAY, _TIP, _INK, _ALIGN = (
@@ -35,7 +35,8 @@ class SummaryRows(QAbstractTableModel):
         self._bench = bench
         self.names: list[str] = []
         self.pattern, self.sampler_columns = "", False
-        self.order = -1, Qt.SortOrder.AscendingOrder
+        self._sorted_by: int | None = None
+        self._descending = False
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.names)
@@ -48,7 +49,7 @@ class SummaryRows(QAbstractTableModel):
             return None
         if role == _TIP:
             return tooltip(_COLUMNS[section - 1].explanation if section else _SELECTING)
-        return HEADINGS[section] if role == _DISPLAY else _RIGHT if section else _LEFT
+        return self.heading(section) if role == _DISPLAY else _RIGHT if section else _LEFT
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _TIP, _INK, _ALIGN):
@@ -67,6 +68,20 @@ class SummaryRows(QAbstractTableModel):
         if role == _TIP:
             return tooltip(f"{value:.10g}\n{why or ''}".strip())
         return QColor(self._bench.theme.warning) if why else None
+
+    def heading(self, column: int) -> str:
+        return ("▾ " if self._descending else "▴ ") * (column == self._sorted_by) + HEADINGS[column]
+
+    def sort_by(self, column: int | None) -> None:
+        """The worst first; the next time, the other way round; and then not at all."""
+        worst_is_high = column is not None and HEADINGS[column] in ("R-hat", "MCSE")
+        if column != self._sorted_by:
+            self._sorted_by, self._descending = column, worst_is_high
+        elif self._descending == worst_is_high:
+            self._descending = not self._descending
+        else:
+            self._sorted_by = None
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(HEADINGS) - 1)
 
     def value(self, name: str, column: int) -> float:
         row, key = self._bench.statistics.rows.get(name), _COLUMNS[column - 1].key
@@ -99,7 +114,7 @@ class SummaryRows(QAbstractTableModel):
         """`*` stands for anything. Brackets stand for themselves, because names are full of them."""
         names, wanted = list(self._bench.draws.variables), self.pattern.strip().casefold()
         if not self.sampler_columns:
-            names = [name for name in names if name == "lp__" or not is_sampler_column(name)]
+            names = [name for name in names if is_judged(name)]
         if "*" in wanted:
             pattern = wanted.replace("[", "[[]")
             return [name for name in names if fnmatchcase(name.casefold(), pattern)]
@@ -107,8 +122,8 @@ class SummaryRows(QAbstractTableModel):
 
     def _sorted(self, names: list[str]) -> list[str]:
         """Values that are not available come last, either way."""
-        column, descending = self.order[0], self.order[1] == Qt.SortOrder.DescendingOrder
-        if column < 0:
+        column, descending = self._sorted_by, self._descending
+        if column is None:
             return names
         if column == 0:  # by array; its elements are in order already
             return sorted(

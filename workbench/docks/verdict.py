@@ -13,7 +13,7 @@ from workbench.state import fixes
 from workbench.state.bench import Bench
 from workbench.state.scouting import NONE_FOUND
 
-_SCOUTS = "Far-flung and tempered scouts search for mass that the chains never reached. It may take some seconds."
+_SCOUTS = "Scouts, which are spare chains from distant starts, search for mass that the chains never reached."
 _LOOKS: dict[str, tuple[str, Tone]] = {
     "problems": ("▲", "warning"),
     "no-problems-found": ("●", "good"),
@@ -141,9 +141,12 @@ class VerdictDock(QScrollArea):
         bench = self._bench
         verdict = bench.statistics.verdict or Verdict("too-early", self._why_none())
         symbol, tone = _LOOKS[verdict.status]
-        self.headline.say(f"{symbol} {verdict.headline}", tone)
+        if bench.runner.stale:
+            self.headline.say(f"{symbol} Last good run: {verdict.headline}", "muted")
+        else:
+            self.headline.say(f"{symbol} {verdict.headline}", tone)
         self.detail.say(verdict.detail)
-        self.fixes.show_fixes(verdict.fixes)
+        self.fixes.show_fixes((*fixes.undoing(bench), *verdict.fixes))
         while len(self.cards) < len(verdict.findings):
             self.cards.append(Card(bench))
             self._column.insertWidget(len(self.cards), self.cards[-1])

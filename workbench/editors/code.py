@@ -30,6 +30,11 @@ _COLOURED = (  # later rules paint over earlier ones
 )
 
 
+def _units(text: str) -> int:
+    """Qt counts in UTF-16."""
+    return len(text.encode("utf-16-le")) // 2
+
+
 class Highlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
@@ -43,6 +48,17 @@ class Highlighter(QSyntaxHighlighter):
             while matches.hasNext():
                 match = matches.next()
                 self.setFormat(match.capturedStart(), match.capturedLength(), QColor(getattr(self.theme, colour)))
+        self._grey_long_comment(text)
+
+    def _grey_long_comment(self, text: str) -> None:
+        """The state of a line is whether it ends inside a /* comment."""
+        inside = self.previousBlockState() == 1
+        closed = text.find("*/") + 2 if inside and "*/" in text else 0
+        rest = re.sub(r"/\*.*?\*/|#.*", lambda found: " " * len(found[0]), text[closed:])
+        opened = 0 if inside and not closed else closed + rest.find("/*") if "/*" in rest else None
+        for start, stop in (0, closed), (len(text) if opened is None else opened, len(text)):
+            self.setFormat(_units(text[:start]), _units(text[start:stop]), QColor(self.theme.muted))
+        self.setCurrentBlockState(int(opened is not None))
 
 
 class CodeBox(QPlainTextEdit):
@@ -88,7 +104,7 @@ class CodeBox(QPlainTextEdit):
         text, theme = self.toPlainText(), self.highlighter.theme
         lines = [0, *(match.end() for match in re.finditer("\n", text))]
         start = max(0, min(lines[min(place.line, len(lines)) - 1] + place.column - 1, len(text.rstrip()) - 1))
-        first, last = (len(text[:end].encode("utf-16-le")) // 2 for end in (start, start + max(place.length, 1)))
+        first, last = (_units(text[:end]) for end in (start, start + max(place.length, 1)))
         cursor, look, mark = QTextCursor(self.document()), QTextCharFormat(), QTextEdit.ExtraSelection()
         cursor.setPosition(first)
         cursor.setPosition(min(last, self.document().characterCount() - 1), QTextCursor.MoveMode.KeepAnchor)

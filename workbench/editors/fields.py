@@ -30,7 +30,7 @@ class Count(QDoubleSpinBox):
     entered = Signal(object)  # an int, which may not fit Qt's
 
     def __init__(self, name: str, tip: str, least: int, most: int = 10**12, grouped: bool = True) -> None:
-        self._grouped, self._shown = grouped, least
+        self._grouped, self._shown, self._typing = grouped, least, False
         super().__init__(decimals=0, minimum=least, maximum=most)
         self.setKeyboardTracking(False)
         self.setAccelerated(True)
@@ -39,9 +39,12 @@ class Count(QDoubleSpinBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(48)
         self.valueChanged.connect(self._changed)
+        self.lineEdit().textEdited.connect(self._edited)
+        self.editingFinished.connect(self._finished)
 
     def show_count(self, count: int) -> None:
-        if count != self.value():  # or it would wipe what is being typed
+        """What is being typed stays."""
+        if count != self.value() and not (self.hasFocus() and self._typing):
             with QSignalBlocker(self):
                 self.setValue(count)
         self._shown = count
@@ -63,6 +66,13 @@ class Count(QDoubleSpinBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         super().wheelEvent(event) if self.hasFocus() else event.ignore()
+
+    def _edited(self) -> None:
+        self._typing = True
+
+    def _finished(self) -> None:
+        self._typing = False
+        self.show_count(self._shown)
 
     def _changed(self, value: float) -> None:
         if value != self._shown:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
 from samplers.errors import Place
@@ -56,9 +56,11 @@ class Listing(CodeBox):
         self._fit_gutter()
 
     def go_to_mark(self) -> None:
+        """A word is selected, to be typed over. Anything else is more likely to want something added."""
         for marked in self.extraSelections():
-            cursor = self.textCursor()
-            cursor.setPosition(marked.cursor.selectionStart())
+            cursor = QTextCursor(marked.cursor)
+            if not re.fullmatch(r"[^\W\d][\w.]*", cursor.selectedText()):
+                cursor.setPosition(cursor.selectionStart())
             self.setTextCursor(cursor)
             self.centerCursor()
         self.setFocus()

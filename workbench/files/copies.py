@@ -8,6 +8,7 @@ from PySide6.QtCore import QLockFile
 
 from samplers.errors import InputError
 from samplers.formats.projects import SUFFIX
+from samplers.formats.text import read_text
 from samplers.saving import Work, save
 
 
@@ -15,7 +16,7 @@ class Copy:
     """Whoever holds its lock owns it. The lock of a program that has died counts for nothing."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._label = path, path.with_suffix(".name")
         self._lock = QLockFile(str(path.with_suffix(".lock")))
         self._lock.setStaleLockTime(0)  # age alone does not make it stale
 
@@ -38,14 +39,25 @@ class Copy:
             return next((copy for copy in copies if copy.claim()), None)
         return None
 
+    @property
+    def name(self) -> str:
+        """Of the work, as the window's title had it."""
+        with suppress(InputError):
+            return read_text(self._label)
+        return ""
+
+    def keep(self, work: Work | None, name: str = "") -> None:
+        """Write the copy, or remove it. A folder that can't be written is no reason to interrupt anyone."""
+        with suppress(InputError, OSError):
+            if work:
+                save(work, self.path)
+                self._label.write_text(name, encoding="utf-8", errors="replace")
+            else:
+                self.path.unlink(missing_ok=True)
+                self._label.unlink(missing_ok=True)
+
     def claim(self) -> bool:
         return self._lock.tryLock(0)
 
     def release(self) -> None:
         self._lock.unlock()
-
-
-def keep(work: Work | None, path: Path) -> None:
-    """Write the copy, or remove it. A folder that can't be written is no reason to interrupt anyone."""
-    with suppress(InputError, OSError):
-        save(work, path) if work else path.unlink(missing_ok=True)

@@ -62,6 +62,10 @@ class Document:
         """Whether closing would lose something."""
         return self.edited or self.costly or (self.path is not None and self.changed)
 
+    def file_name(self, what: str) -> str:
+        """To suggest for an export."""
+        return f"{self.path.stem} {what}" if self.path else what
+
     def choose_files(self) -> None:
         self._dialogs.choose_files("Open a project, chain files, or a model with its data", _OPENABLE, self.open)
 
@@ -70,22 +74,24 @@ class Document:
         job = partial(opening.read, paths, self._bench.runner.project)
         self._bench.tasks.begin(f"Reading {opening.named(paths)}", job, partial(self._read, paths))
 
-    def follow_again(self) -> None:
-        if files := self._bench.files:
-            job, label = (
-                partial(opening.follow, files.paths, self._bench.slicing),
-                f"Reading {opening.named(files.paths)}",
-            )
-            self._bench.tasks.begin(label, job, lambda opened: self._show(replace(opened, name="")))
+    def choose_more_files(self) -> None:
+        self._dialogs.choose_files("Add files of further chains", (), self.follow)
 
-    def restore(self, opened: Opened, then: Callable[[], None]) -> None:
+    def follow(self, more: Sequence[Path] = ()) -> None:
+        """Read the open chain files afresh, with `more` of the same run."""
+        if files := self._bench.files:
+            paths = (*files.paths, *more)
+            job, label = partial(opening.follow, paths, self._bench.slicing), f"Reading {opening.named(more or paths)}"
+            self._bench.tasks.begin(label, job, partial(self._followed, paths))
+
+    def restore(self, opened: Opened, name: str, then: Callable[[], None]) -> None:
         """Take up recovered work, which is not saved anywhere."""
 
         def restored() -> None:
             self._typed = None
             then()
 
-        self.unless_lost(lambda: self._with_consent(replace(opened, name="Recovered work", path=None), restored))
+        self.unless_lost(lambda: self._with_consent(replace(opened, name=f"{name} (recovered)", path=None), restored))
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         if self.path and (self._with_draws or not self.costly):
@@ -114,10 +120,29 @@ class Document:
             if opened.name:
                 self._remember(paths)
 
-        if opened.name or self.costly:
-            self.unless_lost(lambda: self._with_consent(opened, shown))
+        open_it = partial(self.unless_lost, lambda: self._with_consent(opened, shown))
+        if self._could_join(opened):
+            choices = {"&Add the chains": partial(self.follow, paths), "&Replace the open chains": open_it}
+            self._dialogs.ask(f"{opened.name}: the variables are those of the open chains.", "", choices)
+        elif opened.name or self.costly:
+            open_it()
         else:
             self._show(opened)
+
+    def _could_join(self, opened: Opened) -> bool:
+        """Only the user knows whether they are further chains of this run, or another run of its model."""
+        files, imported = self._bench.files, opened.watched and opened.watched[1]
+        if not (files and files.watcher and imported) or opened.path:
+            return False
+        apart = {*files.paths}.isdisjoint(path.absolute() for path in imported.sources)
+        return apart and {*imported.draws.names} == {*self._bench.draws.names}
+
+    def _followed(self, paths: Sequence[Path], opened: Opened) -> None:
+        if self.path:  # they belong to a project
+            self._show(replace(opened, name=""))
+        else:
+            self._show(opened)
+            self._remember(paths)
 
     def _with_consent(self, opened: Opened, then: Callable[[], None]) -> None:
         def show(trusted: bool) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtWidgets import QApplication, QMenu
 
-from samplers.diagnostics import COLUMNS, Summary
+from samplers.diagnostics import ALL_COLUMNS, Summary
 from samplers.draws import Draws
 from samplers.formats import write_csv, write_summary_csv
 from samplers.formats.atomic import replacing
@@ -26,8 +26,8 @@ _PNG, _SVG, _PDF = "PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.
 class Exports:
     """Each export is of the draws as they are when its file has been named."""
 
-    def __init__(self, bench: Bench, dialogs: Dialogs) -> None:
-        self._bench, self._dialogs = bench, dialogs
+    def __init__(self, bench: Bench, dialogs: Dialogs, file_name: Callable[[str], str]) -> None:
+        self._bench, self._dialogs, self._file_name = bench, dialogs, file_name
 
     def draws(self, everything: bool) -> None:
         title = "Export all draws" if everything else "Export kept draws"
@@ -68,7 +68,7 @@ class Exports:
             else:
                 write(path)
 
-        self._dialogs.choose_name(title, name, kinds, chosen)
+        self._dialogs.choose_name(title, self._file_name(name), kinds, chosen)
 
     def _write_draws(self, path: Path, everything: bool) -> None:
         bench = self._bench
@@ -85,10 +85,10 @@ class Exports:
         from workbench.report import compose, gather
 
         work, truth, paged = as_shown(self._bench), self._bench.scene.truth, path.suffix.lower() == ".pdf"
-        summary = self._final_summary()
+        summary, updates = self._final_summary(), self._bench.updates.rows or ()
         self._bench.tasks.begin(
             f"Drawing {path.name}",
-            lambda progress: gather(work(), paged, truth, progress, summary),
+            lambda progress: gather(work(), paged, truth, progress, summary, updates),
             lambda report: self._write(path, compose(report)),
         )
 
@@ -114,7 +114,7 @@ def _write_summary(kept: Draws, summary: Summary | None, path: Path, progress: P
     from workbench.report.contents import summarized
 
     rows = (summary or summarized(kept, progress)).variables
-    write_summary_csv([*rows], {key: [getattr(row, key) for row in rows.values()] for key, _, _ in COLUMNS}, path)
+    write_summary_csv([*rows], {key: [getattr(row, key) for row in rows.values()] for key, _, _ in ALL_COLUMNS}, path)
 
 
 def _write_bytes(content: bytes, path: Path, progress: Progress) -> None:

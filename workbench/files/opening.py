@@ -45,6 +45,9 @@ def read(paths: Sequence[Path], current: Project, progress: Progress) -> Opened:
         opened = follow(work.files.paths, work.view, progress) if work.files and not work.draws else Opened(work, "")
         typed = paths[0].suffix.lower() == PLAIN_SUFFIX  # like an example: Save must not rewrite a hand-written file
         return replace(opened, name=paths[0].name, path=None if typed else paths[0].absolute())
+    for path in paths:
+        if path.suffix.lower() == ".stan":
+            raise InputError(f"{path.name} is a Stan program. Run it in Stan, and open the CSV files that it writes.")
     starts = {path: _start(path) for path in paths}
     if models := [path for path in paths if _MODEL.search(starts[path])]:
         if len(models) > 1:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from workbench.background import Background
 from workbench.files import opening
-from workbench.files.copies import Copy, keep
+from workbench.files.copies import Copy
 from workbench.files.document import Document
 from workbench.files.notice import Notice
 from workbench.state.bench import Bench
@@ -32,7 +32,8 @@ class Recovery:
     def close(self, keep_copy: bool) -> None:
         """An offer that was not answered is made again next time."""
         self._writer.close()
-        keep(as_typed(self._bench, with_draws=False)() if keep_copy and self._worth_keeping else None, self._own.path)
+        work = as_typed(self._bench, with_draws=False)() if keep_copy and self._worth_keeping else None
+        self._own.keep(work, self._document.name)
         for copy in filter(None, (self._own, self._orphan)):
             copy.release()
 
@@ -48,17 +49,26 @@ class Recovery:
     def _write(self) -> None:
         state = (self._bench.runner.project, self._bench.slicing) if self._worth_keeping else None
         if state != self._kept:
-            self._kept, work, path = state, as_typed(self._bench, with_draws=False), self._own.path
-            self._writer.submit(lambda: keep(work() if state else None, path))
+            self._kept, work, own, name = state, as_typed(self._bench, with_draws=False), self._own, self._document.name
+            self._writer.submit(lambda: own.keep(work() if state else None, name))
 
     def _offer(self) -> None:
-        when = self._orphan and datetime.fromtimestamp(self._orphan.path.stat().st_mtime).strftime("%d %B, at %H:%M")
-        self.notice.say(f"A window ended with unsaved work, last changed on {when}." if when else "")
+        if self._orphan:
+            when = datetime.fromtimestamp(self._orphan.path.stat().st_mtime).strftime("%d %B, at %H:%M")
+            self.notice.say(f"{self._name} was left unsaved on {when}. Its text and settings can be restored.")
+        else:
+            self.notice.say("")
+
+    @property
+    def _name(self) -> str:
+        return (self._orphan and self._orphan.name) or "Untitled work"
 
     def _restore(self) -> None:
         if self._orphan:
-            job = partial(opening.read, [self._orphan.path], self._bench.runner.project)
-            self._bench.tasks.begin("Restoring", job, lambda opened: self._document.restore(opened, self._restored))
+            job, name = partial(opening.read, [self._orphan.path], self._bench.runner.project), self._name
+            self._bench.tasks.begin(
+                "Restoring", job, lambda opened: self._document.restore(opened, name, self._restored)
+            )
 
     def _restored(self) -> None:
         """The old copy goes only when there is a new one."""
@@ -68,7 +78,7 @@ class Recovery:
 
     def _discard(self) -> None:
         if self._orphan:
-            keep(None, self._orphan.path)
+            self._orphan.keep(None)
             self._orphan.release()
             self._orphan = Copy.orphan(self._folder)
             self._offer()

@@ -2,9 +2,10 @@
 
 from workbench.panels.density import DensityPanel
 from workbench.panels.ess import EssPanel
+from workbench.panels.intervals import IntervalsPanel
 from workbench.panels.means import MeansPanel
 from workbench.panels.ranks import RanksPanel
 from workbench.panels.rhat import RhatPanel
 from workbench.plots.panel import Panel
 
-TABS: tuple[type[Panel], ...] = (DensityPanel, RanksPanel, MeansPanel, RhatPanel, EssPanel)
+TABS: tuple[type[Panel], ...] = (DensityPanel, RanksPanel, MeansPanel, RhatPanel, EssPanel, IntervalsPanel)

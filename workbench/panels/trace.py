@@ -127,7 +127,8 @@ class Traces(Plotter):
             floor = (request.zooms.get(charts[0].key, Zoom()).y or charts[0].y.span).at(0.06)
             charts[0].marks.append(Dots(divergent, floor + 0 * divergent, request.theme.error, size=6, shape="cross"))
             legend.insert(0, Key("cross", "divergence", request.theme.error))
-        legend[:0] = [Key("none", "unweighted")] * request.scene.draws.weighted
+        legend[:0] = request.left_out(len(names)) + [Key("none", "unweighted")] * request.scene.draws.weighted
+        legend += [Key("none", "zoom in for every draw")] * (detail.size > 1 and not request.final)
         self._blocks.sweep()
         return Figure(charts, linked=True, legend=tuple(legend), crops_burn_in=any(cropped))
 

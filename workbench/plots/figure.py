@@ -58,6 +58,16 @@ class Bars:
 
 
 @dataclass(frozen=True, eq=False)
+class Whiskers:
+    x: Floats
+    low: Floats
+    high: Floats
+    colour: str
+    opacity: float
+    width: float  # in pixels
+
+
+@dataclass(frozen=True, eq=False)
 class Raster:
     pixels: NDArray[np.uint32]  # ARGB, shaped (y, x), lowest y first
     x: Span
@@ -123,7 +133,7 @@ class Labels:
     each: tuple[Label, ...]
 
 
-Mark = Line | Band | Dots | Bars | Raster | Region | Rule | Shade | Arrow | Profile | Labels
+Mark = Line | Band | Dots | Bars | Whiskers | Raster | Region | Rule | Shade | Arrow | Profile | Labels
 
 
 @dataclass(frozen=True)

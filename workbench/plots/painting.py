@@ -8,7 +8,21 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap
 
 from workbench.plots.diagram import paint_arrow, paint_labels, paint_profile
-from workbench.plots.figure import Arrow, Band, Bars, Dots, Labels, Line, Mark, Profile, Raster, Region, Rule, Shade
+from workbench.plots.figure import (
+    Arrow,
+    Band,
+    Bars,
+    Dots,
+    Labels,
+    Line,
+    Mark,
+    Profile,
+    Raster,
+    Region,
+    Rule,
+    Shade,
+    Whiskers,
+)
 from workbench.plots.frame import Frame, ink, pen
 from workbench.theme import Theme
 
@@ -38,6 +52,8 @@ def paint_mark(painter: QPainter, mark: Mark, frame: Frame, theme: Theme) -> Non
             _dots(painter, mark, frame, theme)
         case Bars():
             _bars(painter, mark, frame)
+        case Whiskers():
+            _whiskers(painter, mark, frame)
         case Raster():
             height, width = mark.pixels.shape
             image = QImage(mark.pixels[::-1].tobytes(), width, height, QImage.Format.Format_ARGB32).copy()
@@ -127,6 +143,13 @@ def _bars(painter: QPainter, bars: Bars, frame: Frame) -> None:
     for left, right, top in zip(lefts.tolist(), rights.tolist(), frame.down(bars.y).tolist(), strict=True):
         if top < base:
             painter.fillRect(QRectF(left, top, max(right - left, 1), base - top), colour)
+
+
+def _whiskers(painter: QPainter, whiskers: Whiskers, frame: Frame) -> None:
+    ends = np.column_stack([frame.across(whiskers.x), frame.down(whiskers.high), frame.down(whiskers.low)])
+    colour = ink(whiskers.colour, whiskers.opacity)
+    for x, top, bottom in ends[np.isfinite(ends).all(axis=1)].tolist():
+        painter.fillRect(QRectF(x - whiskers.width / 2, top, whiskers.width, bottom - top), colour)
 
 
 def _region(painter: QPainter, region: Region, frame: Frame) -> None:

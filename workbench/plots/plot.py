@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from workbench.plots import layout
 from workbench.plots.figure import Chart, Scale
-from workbench.plots.frame import Frame, pen
+from workbench.plots.frame import Frame, ink, pen
 from workbench.plots.painting import on_screen, paint_mark
 from workbench.plots.plotter import Zoom
 from workbench.plots.spans import UNIT, Span
@@ -185,7 +185,9 @@ class Plot:
         rect, (bottom, left) = self.rect, self.axes
         painter.setPen(theme.muted)
         painter.drawText(rect.adjusted(8, 0, -8, 0), _CENTRE | Qt.TextFlag.TextWordWrap, self.chart.message)
-        painter.drawText(rect.adjusted(0, 0, -3, 0), Qt.AlignmentFlag.AlignRight, left.marked.note)
+        note = painter.boundingRect(rect.adjusted(0, 0, -3, 0), Qt.AlignmentFlag.AlignRight, left.marked.note)
+        painter.fillRect(note, ink(theme.base, 0.85))
+        painter.drawText(note, _CENTRE, left.marked.note)
         painter.setPen(theme.text)
         if bottom.isVisible():
             label = f"{self.chart.x.label}  ({bottom.marked.note})" if bottom.marked.note else self.chart.x.label

@@ -68,6 +68,11 @@ class Request:
         """Says so when `diagnostics.evolution` reads only some of the draws, and so may differ from the table."""
         return [Key("none", "estimated")] * (sum(map(len, self.counted)) > EXACT_DRAWS)
 
+    def left_out(self, shown: int) -> list[Key]:
+        """Says so when there is no room for all that the user has selected. Up to three may be there unasked."""
+        selected = len(self.scene.selected)
+        return [Key("none", f"{shown} of {selected:,} selected")] * (selected > max(shown, 3))
+
     @property
     def opacity(self) -> float:
         return 1.0 if self.has_kept else 0.6
@@ -220,7 +225,7 @@ class EachVariable(Plotter):
         count, columns = layout.grid(request.size, len(request.names))
         width = layout.areas(request.size, count, columns)[0].width
         charts = tuple(self.chart(request, name, width) for name in request.names[:count])
-        return Figure(charts, columns, legend=tuple(self.legend(request)))
+        return Figure(charts, columns, legend=(*request.left_out(count), *self.legend(request)))
 
     def chart(self, request: Request, name: str, width: int) -> Chart:
         raise NotImplementedError

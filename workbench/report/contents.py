@@ -1,10 +1,10 @@
 """What goes into a report. No Qt object is made here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from samplers.diagnostics import COLUMNS, Statistics, Summarizer, Summary, doubt, is_sampler_column
+from samplers.diagnostics import COLUMNS, Statistics, Summarizer, Summary, doubt, is_judged, is_sampler_column
 from samplers.draws import Draws
 from samplers.formats.progress import Progress, stretch
 from samplers.saving import Work
@@ -18,6 +18,7 @@ from workbench.plots.panel import Panel
 from workbench.plots.plotter import Request
 from workbench.report import facts
 from workbench.scene import Scene, Truth
+from workbench.state.updates import Row
 from workbench.theme import LIGHT
 
 WIDTH = 682  # pixels, at 96 to the inch: A4 less its margins
@@ -48,29 +49,36 @@ class Report:
     chains: list[int]
 
 
-def gather(work: Work, paged: bool, truth: Truth | None, progress: Progress, summary: Summary | None = None) -> Report:
+def gather(
+    work: Work,
+    paged: bool,
+    truth: Truth | None,
+    progress: Progress,
+    summary: Summary | None = None,
+    updates: Sequence[Row] = (),
+) -> Report:
     """`work` has draws. `summary` is that of its kept draws, if they have been summarised already."""
     assert work.draws
     kept = work.kept()
     summary = summary or summarized(kept, stretch(progress, 0, 0.6))
-    listed = [name for name in summary.variables if name == "lp__" or not is_sampler_column(name)]
+    listed = [name for name in summary.variables if is_judged(name)]
     doubtful = [name for name in listed if any(doubt(summary.variables[name], each.key) for each in COLUMNS)]
     faulty = [name for finding in summary.verdict.findings for name in finding.variables[:_ACROSS]]
     chosen = [name for name in work.view.selected if name in summary.variables]
-    ranked = [*dict.fromkeys([*chosen, *faulty, *doubtful, *sorted(listed, key=is_sampler_column)])]
+    ranked = [*dict.fromkeys([*chosen[:_ACROSS], *faulty, *doubtful, *sorted(listed, key=_interest), *chosen])]
     in_table, plotted = set(ranked[: _MOST_ROWS[paged]]), ranked[: _MOST_PLOTTED[paged]]
     rows = {name: row for name, row in summary.variables.items() if name in in_table}
     if len(plotted) == len(ranked) and not chosen:
         plotted = sorted(rows, key=is_sampler_column)
     scene = Scene(work.view.shown(work.draws), work.burn_in, work.view.thin, truth=truth)
     scene = replace(scene, fit_burn_in=work.view.fit_burn_in, planned=_last(scene.draws))
-    order = "any that were selected, then those with problems, then the first of the rest"
+    order = "the first that were selected, then those with problems, then single variables, then arrays"
     notes = [f"The table has {len(rows):,} of the {len(ranked):,} variables: {order}."] * (len(rows) < len(ranked))
     return Report(
         facts.title(work),
         paged,
         [*facts.texts(work.project)] if work.project else [],
-        [*facts.settings(work, kept)],
+        [*facts.settings(work, kept, updates)],
         summary,
         rows,
         [*notes, *_notes(summary, bool(doubtful))],
@@ -78,6 +86,10 @@ def gather(work: Work, paged: bool, truth: Truth | None, progress: Progress, sum
         f"{len(plotted)} of the {len(ranked):,} variables are plotted: {order}." * (len(plotted) < len(ranked)),
         [chain.number for chain in kept.chains],
     )
+
+
+def _interest(name: str) -> tuple[bool, bool]:
+    return is_sampler_column(name), "[" in name
 
 
 def summarized(kept: Draws, progress: Progress) -> Summary:

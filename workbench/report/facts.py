@@ -1,6 +1,6 @@
 """What a report says about where its draws came from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from samplers.draws import Draws
 from samplers.methods import METHODS
@@ -8,6 +8,7 @@ from samplers.project import Project
 from samplers.saving import Work
 from samplers.targets.target import describe
 from workbench.scene import warm_up_of
+from workbench.state.updates import Row, by_update
 from workbench.wording import capitalised, counted
 
 _MOST_LISTED = 8
@@ -42,7 +43,7 @@ def texts(project: Project) -> Iterator[tuple[str, str]]:
             yield heading, _listed(shown)
 
 
-def settings(work: Work, kept: Draws) -> Iterator[tuple[str, str]]:
+def settings(work: Work, kept: Draws, updates: Sequence[Row]) -> Iterator[tuple[str, str]]:
     assert work.draws
     burn_in = max(work.burn_in, warm_up_of(work.draws))
     if work.files:
@@ -53,6 +54,8 @@ def settings(work: Work, kept: Draws) -> Iterator[tuple[str, str]]:
         name = next((each.sampler for each in work.checkpoints.values()), given.sampler)
         options = (f"{key} = {value}" for key, value in given.options.items())
         yield "Sampler", "; ".join([METHODS[name].title if name in METHODS else name, *options])
+        if updates:
+            yield "Updates", _listed(by_update(updates))
         yield "Seed", str(given.seed)
     counts = [f"{len(chain):,}" for chain in kept.chains]
     chains = counted(len(counts), "chain")

@@ -7,20 +7,22 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from samplers.diagnostics import COLUMNS, Statistics, cell, doubt
+from samplers.diagnostics import ALL_COLUMNS, Statistics, cell, doubt
 from workbench.report.blocks import Block, Style, rule, stack
 from workbench.report.contents import WIDTH
 from workbench.theme import LIGHT
 
-_GAP = 12
+_ORDER = "mean", "sd", "q2_5", "q5", "q50", "q95", "q97_5", "mcse_mean", "ess_bulk", "ess_tail", "rhat"
+_COLUMNS = sorted(ALL_COLUMNS, key=lambda column: _ORDER.index(column.key))
+_GAP = 10
 _NAME = 170  # pixels that names may claim before the numbers get smaller
 
 
 def table(rows: Mapping[str, Statistics]) -> list[Block]:
-    headings = [column.heading for column in COLUMNS]
-    cells = {name: [cell(row, column.key) for column in COLUMNS] for name, row in rows.items()}
+    headings = [column.heading for column in _COLUMNS]
+    cells = {name: [cell(row, column.key) for column in _COLUMNS] for name, row in rows.items()}
     longest = [max(column, key=len) for column in zip(headings, *cells.values(), strict=True)]
-    name_width = min(Style(11).width(max(["variable", *rows], key=len)) + 8, _NAME)
+    name_width = min(max(map(Style(11).width, ["variable", *rows])) + 16, _NAME)
     needed = sum(Style(11).width(text) + _GAP for text in longest)
     style = Style(max(4, min(11, int(11 * (WIDTH - name_width) / needed))))
     widths = np.array([style.width(text) + _GAP * style.size / 11 for text in longest])
@@ -30,7 +32,7 @@ def table(rows: Mapping[str, Statistics]) -> list[Block]:
     top = [line("variable", headings, [False] * len(headings), Style(style.size, LIGHT.muted), False), rule()]
     header = Block(sum(each.height for each in top), partial(stack, top), leads=True)
     lines = (
-        line(name, cells[name], [bool(doubt(row, column.key)) for column in COLUMNS], style, place % 2 == 1)
+        line(name, cells[name], [bool(doubt(row, column.key)) for column in _COLUMNS], style, place % 2 == 1)
         for place, (name, row) in enumerate(rows.items())
     )
     return [header, *(Block(each.height, each.paint, header=header) for each in lines)]

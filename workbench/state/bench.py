@@ -11,7 +11,7 @@ from samplers.diagnostics import Finding
 from samplers.draws import Draws
 from samplers.running.run import Run
 from samplers.saving import Slicing, Work
-from workbench.scene import MOST_PLOTTED, Highlight, Scene, warm_up_of
+from workbench.scene import Highlight, Scene, warm_up_of
 from workbench.state.chain_files import ChainFiles, Watched, Watcher
 from workbench.state.comparing import Comparison, Record, ess_per_draw, facts_of
 from workbench.state.feed import Feed, Stored
@@ -48,6 +48,7 @@ class Bench(QObject):
     framed = Signal()  # every tick
     counted = Signal()  # a few times a second, and after any change
     view_changed = Signal()
+    highlighted = Signal()  # the user has chosen a finding, or none
     summarized = Signal()
     theme_changed = Signal()
     announced = Signal(str, bool)  # a passing message, and whether it is of a failure
@@ -140,7 +141,7 @@ class Bench(QObject):
         if time.monotonic() >= self._count_at:
             self._count_at = time.monotonic() + _COUNTERS
             self.counted.emit()
-        if self.statistics.poll(self.scene.kept, self.growing, (*self.scene.selected, *self.in_sight)):
+        if self.statistics.poll(self.scene.kept, self.growing, (*self.scene.plotted, *self.in_sight)):
             self._follow_finding()
             self.summarized.emit()
         self.tasks.poll()
@@ -171,6 +172,7 @@ class Bench(QObject):
         if finding and finding.variables and finding.variables[0] not in self.scene.plotted:
             self.select([*dict.fromkeys((*finding.variables[:2], *self.view.selected))][:2])
         self.look(finding=finding)
+        self.highlighted.emit()
 
     def scout(self) -> None:
         if self.run:
@@ -267,7 +269,7 @@ class Bench(QObject):
             replace(self.draws, chains=tuple(each for each in self.draws.chains if each.number not in view.hidden)),
             view.burn_in,
             view.thin,
-            view.selected[:MOST_PLOTTED],
+            view.selected,
             self.runner.built.truth,
             self.feed.planned if self.feed else None,
             can_start=run is not None and not (run.method.independent or run.target.model),

@@ -75,6 +75,12 @@ class ChainFiles:
         found = (path.absolute() for path in self.watcher.imported.sources) if self.watcher else ()
         return tuple(dict.fromkeys((*self.named.paths, *found)))
 
+    def source_of(self, number: int) -> Path | None:
+        """The file of a chain, if it is being followed."""
+        imported = self.watcher.imported if self.watcher else None
+        pairs = zip(imported.draws.chains, imported.sources, strict=True) if imported else ()
+        return next((path for chain, path in pairs if chain.number == number), None)
+
     def burn_in_after(self, burn_in: int) -> int:
         """While the files grow, the usual one moves in jumps, since each change starts the statistics again."""
         if not (self.watcher and self.usual_burn_in):

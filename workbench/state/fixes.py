@@ -8,10 +8,14 @@ from workbench.state.bench import Bench
 
 def can_apply(bench: Bench, fix: Fix) -> bool:
     run = bench.runner.run
-    if fix.action in ("set-burn-in", "thin"):
+    if fix.action == "set-burn-in":
         return True
+    if fix.action == "thin":  # it mends nothing, so it must not be the only button, as it would be for files
+        return run is not None or not fix.amount
     if run is None or bench.runner.stale:
         return False
+    if fix.action == "run-more":  # unless it has been pressed, and as many are still to come
+        return (fix.amount or 0) > run.planned - min((walker.iteration for walker in run.walkers), default=0)
     return fix.action != "temper" or not METHODS["tempering"].objection(run.target)
 
 
@@ -21,7 +25,7 @@ def apply(bench: Bench, fix: Fix) -> None:
         case "set-burn-in":
             bench.set_burn_in(amount)
         case "thin":
-            bench.look(thin=bench.view.thin * amount)
+            bench.look(thin=bench.view.thin * amount or 1)
         case "run-more":
             edits.run_more(amount)
         case "add-chains":
@@ -40,6 +44,13 @@ def apply(bench: Bench, fix: Fix) -> None:
             runner.set_sampler("tempering", {})
     if fix.action not in ("set-burn-in", "thin", "run-more"):
         bench.playback.play(True)
+
+
+def undoing(bench: Bench) -> tuple[Fix, ...]:
+    """The way back, when thinning has left too few draws to judge."""
+    verdict = bench.statistics.verdict
+    too_few = verdict is not None and verdict.status == "too-early" and bench.view.thin > 1
+    return (Fix("thin", "Undo the thinning"),) * too_few
 
 
 def _tune(bench: Bench) -> None:

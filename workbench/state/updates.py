@@ -1,12 +1,21 @@
 """Which update each of a model's nodes has. Chains choose in burn-in, so it is asked again while they run."""
 
 import time
+from collections.abc import Iterable
 
 from samplers.running.run import Run
 from workbench.background import Background
 
 Row = tuple[str, str, str]  # nodes, their update, why
 _SECONDS = 1.0
+
+
+def by_update(rows: Iterable[Row]) -> list[str]:
+    """A line for each kind of update, with its nodes."""
+    groups: dict[str, list[str]] = {}
+    for nodes, update, _ in rows:
+        groups.setdefault(update, []).append(nodes)
+    return [f"{', '.join(nodes)}: {update}" for update, nodes in groups.items()]
 
 
 class Updates:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
 from samplers.project import example
-from workbench.docks.chain_table import REMOVE
 from workbench.files.document import Document
 from workbench.files.exports import Exports
 from workbench.files.form import FilesForm
@@ -30,11 +29,11 @@ class Filing:
         self._imported = False
         self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
         self.document: Document = Document(bench, window.dialogs, self.recent.remember)
-        self.exports: Exports = Exports(bench, window.dialogs)
+        self.exports: Exports = Exports(bench, window.dialogs, self.document.file_name)
         self.recovery = Recovery(window, bench, self.document, recovery)
         self.cost = Notice(window, "cost", {"&Keep the draws": runner.back_out, "&Discard them": runner.go_ahead})
         leave = partial(self.document.unless_lost, lambda: runner.load(example(OPENING_EXAMPLE)))
-        self.form = FilesForm(bench, self.document.follow_again, leave)
+        self.form = FilesForm(bench, self.document, leave)
         window.side.addWidget(self.form)
         self._make_menus(window.menus["&File"])
         self._take_drops()
@@ -71,13 +70,12 @@ class Filing:
             self._show_controls(sampling=not self._imported)
 
     def _show_controls(self, sampling: bool) -> None:
-        window, table = self._window, self._window.chains.table
+        window = self._window
         window.side.setCurrentWidget(window.setup if sampling else self.form)
         window.toolbar.show_pace(sampling)
         for action in (window.menus["&Run"].menuAction(), *(window.commands[key] for key in SAMPLING)):
             action.setVisible(sampling)
-        table.setColumnHidden(REMOVE, not sampling)
-        table.horizontalHeader().setStretchLastSection(not sampling)
+        (window.scatter if sampling else window.summary).setFocus()  # or a hidden control's neighbour would get it
 
 
 def dropped_paths(data: QMimeData) -> list[Path]:

@@ -32,6 +32,7 @@ class Layouts(QObject):
         bench.runner.changed.connect(self._raise_what_is_wanted)
         bench.counted.connect(self._raise_what_is_wanted)
         bench.framed.connect(self.suit)
+        bench.highlighted.connect(self._show_highlight)
 
     def reset(self) -> None:
         width = self._window.width()
@@ -85,6 +86,11 @@ class Layouts(QObject):
 
     def _loaded(self) -> None:
         self._just_loaded = True
+
+    def _show_highlight(self) -> None:
+        """Divergences are understood from where they gather, and other findings from the trace."""
+        if finding := self._bench.view.finding:
+            self._docks["Scatter" if finding.kind == "divergences" else "Trace"].raise_()
 
     def _raise_what_is_wanted(self) -> None:
         """Step, Compare and Verdict share a place. One comes to the front when the user begins or ends an activity."""

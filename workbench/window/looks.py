@@ -19,6 +19,7 @@ def style_sheet(theme: Theme) -> str:
     return f"""
     QMainWindow::separator {{ background: {theme.window}; width: 5px; height: 5px; }}
     QMainWindow::separator:hover {{ background: {theme.border}; }}
+    QMenu {{ border: 1px solid {theme.border}; }}
     QMenuBar {{ background: {theme.window}; }}
     QToolBar {{ background: {theme.window}; border: none; border-bottom: 1px solid {rule}; padding: 3px 6px; }}
     QToolBar::separator {{ background: {rule}; width: 1px; margin: 5px 8px; }}
@@ -46,7 +47,7 @@ def style_sheet(theme: Theme) -> str:
 
     QMainWindow > QTabBar {{ qproperty-drawBase: 0; }}
     QMainWindow > QTabBar::tab {{
-        color: {theme.muted}; border: none; border-bottom: 2px solid transparent; padding: 4px 7px 3px 7px;
+        color: {theme.muted}; border: none; border-bottom: 2px solid transparent; padding: 4px 5px 3px 5px;
     }}
     QMainWindow > QTabBar::tab:selected {{ color: {theme.text}; border-color: {theme.accent}; }}
     QMainWindow > QTabBar::tab:hover, QMainWindow > QTabBar::tab:focus {{ background: {hovered}; }}

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QTabBar, QToolBar
 
 from workbench.docks.bugs.pages import ModelPages
@@ -16,6 +16,7 @@ from workbench.docks.step import StepDock
 from workbench.docks.summary import SummaryDock
 from workbench.docks.verdict import VerdictDock
 from workbench.files.dialogs import Dialogs
+from workbench.files.opening import named
 from workbench.icons import icon
 from workbench.panels import TABS
 from workbench.panels.autocorrelation import AutocorrelationPanel
@@ -44,6 +45,7 @@ class Window(QMainWindow):
     runner: Runner
     dialogs: Dialogs
     filing: Filing
+    scatter: ScatterPanel
     toolbar: Toolbar
     summary: SummaryDock
     model_pages: ModelPages
@@ -148,11 +150,16 @@ class Window(QMainWindow):
         return move_focus([*self.findChildren(QToolBar), *docks, *tabs, self.status], forwards)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if dropped_paths(event.mimeData()):
+        if paths := dropped_paths(event.mimeData()):
+            self.status.announce(f"Drop to open {named(paths)}.", False)
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager would delete them
             event.accept()
 
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.status.announce("", False)
+
     def dropEvent(self, event: QDropEvent) -> None:
+        self.status.announce("", False)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self.filing.document.open(sorted(dropped_paths(event.mimeData())))
@@ -188,7 +195,7 @@ class Window(QMainWindow):
         self.side.addWidget(self.setup)
         self.scatter, self.trace = ScatterPanel(), TracePanel()
         self.panels = [self.scatter, self.trace, AutocorrelationPanel(), *(panel() for panel in TABS)]
-        self.verdict, self.summary = VerdictDock(bench), SummaryDock(bench)
+        self.verdict, self.summary = VerdictDock(bench), SummaryDock(bench, self._settings)
         docks = [Dock("Set-up", self.side), Dock("Chains", self.chains)]
         docks += [Dock(panel.title, panel, panel.explanation) for panel in self.panels]
         docks += [Dock("Verdict", self.verdict), Dock("Summary", self.summary)]

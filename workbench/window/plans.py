@@ -40,12 +40,12 @@ def _for_target(width: int, tabs: Sequence[str]) -> Plan:
     first, splits = tabs[0], [("Set-up", "Scatter", _ACROSS), ("Set-up", "Chains", _DOWN)]
     if width >= WIDE:
         splits += _two_columns("Scatter", "Autocorrelation", first)
-        widths = {"Scatter": 0.41, "Trace": 0.59, "Autocorrelation": 0.27, first: 0.32}
+        widths = {"Scatter": 0.41, "Trace": 0.59, "Autocorrelation": 0.26, first: 0.33}
         heights = {"Scatter": 0.68, "Verdict": 0.32, "Trace": 0.43, "Autocorrelation": 0.35, "Summary": 0.22}
         return Plan(350, splits, [_JUDGED, tabs], widths, _SIDE | heights)
     splits += [("Scatter", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN), ("Scatter", "Trace", _ACROSS)]
     splits += [("Verdict", first, _ACROSS)]
-    widths = {"Scatter": 0.44, "Trace": 0.56, "Verdict": 0.44, first: 0.56}
+    widths = {"Scatter": 0.42, "Trace": 0.58, "Verdict": 0.42, first: 0.58}
     heights = {"Set-up": 0.725, "Chains": 0.275, "Scatter": 0.45, "Verdict": 0.35, "Summary": 0.2}
     return Plan(314, splits, [_JUDGED, _with_autocorrelation(tabs)], widths, heights)
 
@@ -54,12 +54,13 @@ def _for_model(width: int, tabs: Sequence[str]) -> Plan:
     first, more = tabs[0], _with_autocorrelation(tabs)
     if width >= WIDE:
         splits = [("Set-up", "Model", _ACROSS), ("Set-up", "Chains", _DOWN), *_two_columns("Model", "Scatter", first)]
-        widths = {"Model": 0.41, "Trace": 0.59, "Scatter": 0.27, first: 0.32}
-        heights = {"Model": 0.68, "Verdict": 0.32, "Trace": 0.36, "Scatter": 0.36, "Summary": 0.28}
-        return Plan(300, splits, [MODEL_DOCKS, _JUDGED, more], widths, _SIDE | heights)
-    splits = [("Model", "Trace", _ACROSS), ("Trace", "Verdict", _DOWN), ("Verdict", "Summary", _DOWN)]
+        widths = {"Model": 0.38, "Trace": 0.62, "Scatter": 0.26, first: 0.36}
+        heights = {"Model": 0.68, "Verdict": 0.32, "Trace": 0.4, "Scatter": 0.32, "Summary": 0.28}
+        return Plan(280, splits, [MODEL_DOCKS, _JUDGED, more], widths, _SIDE | heights)
+    splits = [("Model", "Trace", _ACROSS), ("Model", "Verdict", _DOWN), ("Trace", "Summary", _DOWN)]
     stacks = [(*MODEL_DOCKS, "Set-up", "Chains"), ("Trace", "Scatter", *more), _JUDGED]
-    return Plan(int(0.45 * width), splits, stacks, {"Trace": 1}, {"Trace": 0.45, "Verdict": 0.25, "Summary": 0.3})
+    heights = {"Model": 0.66, "Verdict": 0.34, "Trace": 0.6, "Summary": 0.4}
+    return Plan(int(0.42 * width), splits, stacks, {"Trace": 1}, heights)
 
 
 def _for_lesson(width: int, tabs: Sequence[str]) -> Plan:
@@ -72,7 +73,7 @@ def _for_lesson(width: int, tabs: Sequence[str]) -> Plan:
         return Plan(plan.side, splits, [*plan.stacks, MODEL_DOCKS], plan.widths, heights)
     splits = [("Set-up", "Scatter", _ACROSS), ("Set-up", "Model", _DOWN), *plan.splits[2:]]
     heights = {**plan.heights, "Set-up": 0.62, "Model": 0.38}
-    return Plan(350, splits, [*plan.stacks, (*MODEL_DOCKS, "Chains")], plan.widths, heights)
+    return Plan(336, splits, [*plan.stacks, (*MODEL_DOCKS, "Chains")], plan.widths, heights)
 
 
 def _for_files(width: int, tabs: Sequence[str]) -> Plan:
@@ -80,7 +81,7 @@ def _for_files(width: int, tabs: Sequence[str]) -> Plan:
     first, more = tabs[0], _with_autocorrelation(tabs)
     splits = [("Set-up", "Trace", _ACROSS), ("Set-up", "Verdict", _DOWN), ("Verdict", "Chains", _DOWN)]
     splits += [("Trace", "Summary", _DOWN)]
-    heights = {"Set-up": 0.35, "Verdict": 0.4, "Chains": 0.25, "Trace": 0.6, "Summary": 0.4}
+    heights = {"Set-up": 0.22, "Verdict": 0.56, "Chains": 0.22, "Trace": 0.6, "Summary": 0.4}
     if width >= WIDE:
         splits += [("Trace", "Scatter", _ACROSS), ("Scatter", first, _DOWN)]
         return Plan(380, splits, [more], {"Trace": 0.6, "Scatter": 0.4}, heights | {"Scatter": 0.3, first: 0.3})

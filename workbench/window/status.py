@@ -39,11 +39,13 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
     stopped = f" · {failed} stopped by an error" * bool(failed)
     if failed == len(samplings):
         return "Every chain was stopped by an error. The draws so far are kept.", "error"
+    updates = [*dict.fromkeys(update for _, update, _ in bench.updates.rows or ())]
+    sampler = run.method.title + f" ({', '.join(updates[:3] + ['…'] * (len(updates) > 3))})" * bool(updates)
     unit = "draw" if run.method.independent else "iteration"
     if not bench.growing:
-        return f"Finished · {run.method.title} · {counted(reached, unit)} a chain{stopped}", "muted"
+        return f"Finished · {sampler} · {counted(reached, unit)} a chain{stopped}", "muted"
     doing = "Paused" if not bench.playback.playing else "Tuning" if reached < bench.warm_up else "Running"
-    return f"{doing} · {run.method.title} · {unit} {reached:,} of {run.planned:,}{stopped}", "muted"
+    return f"{doing} · {sampler} · {unit} {reached:,} of {run.planned:,}{stopped}", "muted"
 
 
 def _slow_preparation(bench: Bench) -> Preparation | None:
@@ -78,12 +80,12 @@ class StatusBar(QStatusBar):
         self.cancel.clicked.connect(
             lambda: bench.tasks.current.cancel() if bench.tasks.current else bench.runner.cancel()
         )
-        bench.announced.connect(self._announce)
-        bench.runner.changed.connect(lambda: self._announce("", False))
+        bench.announced.connect(self.announce)
+        bench.runner.changed.connect(lambda: self.announce("", False))
         bench.counted.connect(self._show)
         self._show()
 
-    def _announce(self, message: str, failed: bool) -> None:
+    def announce(self, message: str, failed: bool) -> None:
         self._message = message, "error" if failed else "good"
         self._until = time.monotonic() + _SECONDS * (10 if failed else 1) * bool(message)
         self._show()

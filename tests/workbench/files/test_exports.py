@@ -49,3 +49,11 @@ def test_a_task_shows_its_progress_and_can_be_cancelled(app):
     app.click(window.status.cancel)
     app.until(lambda: "cancelled" in app.status)
     assert not answers
+
+
+def test_a_report_spells_names_out_and_says_how_each_node_was_updated(app):
+    app.open("regression", draws=200)
+    app.settle()
+    app.until(lambda: app.bench.updates.rows)
+    words = [*ElementTree.parse(app.export("r.svg", "report")).getroot().itertext()]
+    assert {"variable", "deviance", "97.5%", "Updates"} <= {word.strip() for word in words}

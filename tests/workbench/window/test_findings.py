@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from samplers.draws import Chain, Draws, MissedMode
 from samplers.saving import load
@@ -109,3 +109,42 @@ def test_a_missed_mode_is_saved_and_goes_once_a_chain_is_there(app):
     app.settle()
     assert app.bench.draws.missed == (far,)
     assert load(app.export("scouted.mcmcw", "save")).draws.missed == (far,)
+
+
+def test_the_worst_variable_is_one_click_away_and_r_hat_stays_in_sight(app):
+    values = 1234 + noise(300, 400) / 1000
+    values[0, 250] += 1
+    window = feed(app, [f"a.long.name[{k}]" for k in range(300)], values)
+    window.resize(1024, 740)
+    table, header, rhat = window.summary.table, window.summary.table.horizontalHeader(), HEADINGS.index("R-hat")
+    app.until(lambda: table.width() < 720 and not table.horizontalScrollBar().maximum())
+    app.click(card_of(app, "disagree").title)
+    assert "a.long.name[250]" in app.bench.in_sight
+    app.click(header.viewport(), QPoint(header.sectionViewportPosition(rhat) + 20, 5))
+    assert table.rows.names[0] == "a.long.name[250]"
+
+
+def test_the_table_shows_the_interval_that_was_last_chosen(app):
+    app.choose(app.open("normal-2d").summary.interval, "95% interval")
+    table = feed(app, ["a"], noise(1, 20_000)).summary.table
+    places = map(table.horizontalHeader().logicalIndex, range(len(HEADINGS)))
+    shown = [column for column in places if not table.isColumnHidden(column)]
+    assert [HEADINGS[column] for column in shown[2:7]] == ["sd", "2.5%", "50%", "97.5%", "MCSE"]
+    assert table.rows.value("a", shown[5]) == pytest.approx(1.96, abs=0.04)
+
+
+def test_the_buttons_of_slow_mixing_can_be_undone_or_go_once_pressed(app):
+    window = app.open("normal-2d", draws=400)
+    app.settle()
+    more, thin = card_of(app, "slow-mixing").fixes.buttons[:2]
+    app.click(thin)
+    app.settle()
+    assert window.verdict.fixes.buttons[0].text() == "Undo the thinning"
+    app.click(window.verdict.fixes.buttons[0])
+    app.settle()
+    app.bench.playback.set_pace(1)
+    assert more.text().startswith("Run ")
+    app.click(more)
+    app.bench.playback.play(False)
+    app.bench.edits.run_more()
+    assert not any(each.isVisible() and each.text().startswith("Run ") for each in window.findChildren(QPushButton))

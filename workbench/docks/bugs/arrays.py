@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget, QTableView, QWidge
 from samplers.draws import Floats
 from samplers.errors import InputError
 from samplers.language.data import Data, read_sets
-from samplers.language.data.variables import size_text
 from samplers.targets.source import Text as Values
 from samplers.targets.source import read
 from workbench.background import Background
 from workbench.docks.tables import style_table
 from workbench.editors import boxes
 from workbench.editors.labels import Line
+from workbench.wording import extent_of
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -115,9 +115,7 @@ class ArrayViewer(QWidget):
         )
         self.names.clear()
         self._arrays = [*islice(named, _MOST_LISTED)]
-        self.names.addItems(
-            [f"{n}  [{size_text(a.shape)}]" if a.ndim else f"{n} = {_spelt(float(a))}" for n, a in self._arrays]
-        )
+        self.names.addItems([extent_of(n, a.shape) if a.ndim else f"{n} = {_spelt(float(a))}" for n, a in self._arrays])
         ranks = [(name == chosen, array.ndim) for name, array in self._arrays]
         self.names.setCurrentRow(ranks.index(max(ranks)) if ranks else -1)  # a matrix is likeliest to be misread
         if sets:

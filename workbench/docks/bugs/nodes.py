@@ -6,7 +6,6 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from samplers.errors import InputError
-from samplers.language.data.variables import size_text
 from samplers.running.monitors import monitored, split_monitors
 from samplers.running.run import Run
 from samplers.targets.bugs.building import DEVIANCE
@@ -17,6 +16,7 @@ from workbench.editors import boxes
 from workbench.editors.labels import Text, tooltip
 from workbench.state.bench import Bench
 from workbench.state.updates import Row
+from workbench.wording import extent_of
 
 NODE, UPDATE, WHY = range(3)
 _NAME = Qt.ItemDataRole.UserRole
@@ -30,7 +30,7 @@ def _rows(run: Run, updates: list[Row]) -> list[tuple[str, str, str, str]]:
     model, drawn, computed = run.target.model, [], []
     stochastic = {site.array.name for site in (*model.sampled, *model.forward)}
     for name, array in model.arrays.items():
-        label = name + f"  [{size_text(array.nodes.shape)}]" * (array.nodes.size > 1)
+        label = extent_of(name, array.nodes.shape) if array.nodes.size > 1 else name
         own = [row for row in updates if row[0].partition(" ")[0] == name]
         if name in stochastic:
             drawn += [(name, label, update + nodes.removeprefix(name), why) for nodes, update, why in own]
