@@ -75,7 +75,8 @@ class Family:
         return tuple(self.spellings[0].parameters)
 
     def __post_init__(self) -> None:
-        if self.log_tail and isinstance(self.draw, FunctionType):
+        if isinstance(self.draw, FunctionType):
+            assert self.log_tail, f"{self.spellings[0].names[0]} is drawn by a function, so it needs a log_tail too"
             operations = Operations(helper(self.draw), helper(self.log_tail), len(self.parameters), self.whole)
             object.__setattr__(self, "operations", operations)
 

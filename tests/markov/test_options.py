@@ -1,5 +1,8 @@
+import re
+
 from samplers.methods import METHODS, read_options
 from samplers.targets.source import Source
+from workbench.cli.run import run
 
 
 def applying(method, density, **given):
@@ -12,3 +15,8 @@ def test_options_say_when_they_have_no_effect():
     assert "update" not in applying("metropolis", "exp(-x^2)")
     assert "width" not in applying("metropolis", "exp(-x^2)", proposal="x_new ~ normal(x, 1)")
     assert "directions" not in applying("slice", "exp(-x^2)")
+
+
+def test_the_command_line_offers_every_method():
+    (option,) = (each for each in run.params if each.name == "sampler")
+    assert set(re.findall(r"[\w-]+", option.help)) >= METHODS.keys()
