@@ -4,6 +4,7 @@ import glob
 import os
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,18 +27,22 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             with _draft_of(Path(os.path.realpath(path))) as file:  # a link keeps pointing at its file
                 yield file
     except OSError as error:
-        cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error
-        raise InputError(f"Cannot write {path}: {cause}.") from error
+        raise InputError(f"Cannot write {path}: {_cause(error)}.") from error
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "its folder does not exist"
+    if isinstance(error, PermissionError) and sys.platform == "win32":
+        return "it is open in another program, or it or its folder is write-protected"
+    return error.strerror or str(error)
 
 
 @contextmanager
 def _draft_of(target: Path) -> Iterator[BinaryIO]:
     stem = f".{target.name[:40]}"
     draft = target.with_name(f"{stem}.{secrets.token_hex(4)}.part")
-    with suppress(OSError):  # a process that was killed leaves its draft, which is hidden and may be large
-        for old in target.parent.glob(f"{glob.escape(stem)}.{'[0-9a-f]' * 8}.part"):
-            if time.time() - old.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                old.unlink()
+    _remove_abandoned(target.parent, stem)
     if target.exists():
         target.open("ab").close()  # a rename alone would replace a write-protected file
     try:
@@ -50,3 +55,11 @@ def _draft_of(target: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned(folder: Path, stem: str) -> None:
+    """A process that was killed leaves its draft, which is hidden and may be large."""
+    with suppress(OSError):
+        for draft in folder.glob(f"{glob.escape(stem)}.{'[0-9a-f]' * 8}.part"):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                draft.unlink()

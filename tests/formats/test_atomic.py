@@ -1,5 +1,6 @@
 import errno
 import os
+import sys
 
 import pytest
 
@@ -27,6 +28,14 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(saved, error, seen):
 def test_a_missing_folder_is_named_as_the_cause(tmp_path):
     with pytest.raises(InputError, match="its folder does not exist"), replacing(tmp_path / "absent" / "a.csv"):
         pass
+
+
+@pytest.mark.parametrize(("platform", "cause"), [("win32", "open in another program"), ("linux", "Permission denied")])
+def test_a_refusal_on_windows_suggests_another_program(saved, monkeypatch, platform, cause):
+    path = saved("old")
+    monkeypatch.setattr(sys, "platform", platform)
+    with pytest.raises(InputError, match=cause):
+        write_then_fail(path, PermissionError(errno.EACCES, "Permission denied"))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="modes and links are POSIX's")
