@@ -9,21 +9,6 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 pytest_plugins = ["tests.driver"]
 
-_OURS = (
-    "sampler",
-    "runner",
-    "statistics",
-    "task",
-    "watching",
-    "recovery",
-    "plot",
-    "steps",
-    "scouts",
-    "timing",
-    "updates",
-    "arrays",
-)
-
 
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path_factory, monkeypatch):
@@ -35,7 +20,8 @@ def own_settings(tmp_path_factory, monkeypatch):
 def no_leaked_threads():
     before = set(threading.enumerate())
     yield
-    left = [thread for thread in set(threading.enumerate()) - before if thread.name.startswith(_OURS)]
+    # A dummy stands for a library's own thread that has called into Python.
+    left = [thread for thread in set(threading.enumerate()) - before if not thread.name.startswith("Dummy")]
     for thread in left:
         thread.join(20)
     assert not [thread.name for thread in left if thread.is_alive()]
