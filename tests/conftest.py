@@ -7,6 +7,8 @@ import threading
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # without a display, Qt does not know where the fonts are
+    os.environ["QT_QPA_FONTDIR"] = os.path.expandvars(r"%WINDIR%\Fonts")
 pytest_plugins = ["tests.driver"]
 
 
