@@ -10,12 +10,15 @@ import numpy as np
 from samplers.diagnostics.evidence import Evidence, Fault
 from samplers.diagnostics.examination import FEWEST_TO_JUDGE
 from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_PARETO_K, Action
+from samplers.diagnostics.splits import crosses_valley
 from samplers.draws import LOG_WEIGHT, Chain
 
 _FEWEST_WHILE_RUNNING = 2000  # draws of a chain before a run that is still going can be called slow
 _FEWEST_TO_DRIFT = 200  # while running
 _FEWEST_TO_WANDER = 500  # in a short enough stretch, any chain looks like a random walk
 _CLEARLY_HIGH_RHAT = 1.05
+PLAINLY_HIGH_RHAT = 1.2
+_OUT_OF_SIGHT = 1e15  # times the size of a chain's start
 
 
 def non_finite(evidence: Evidence) -> Iterator[Fault]:
@@ -28,7 +31,8 @@ def non_finite(evidence: Evidence) -> Iterator[Fault]:
     if met := {number: run for number, run in runs if run.non_finite}:
         point = next((run.non_finite_at for run in met.values() if run.non_finite_at), {})
         count = sum(run.non_finite for run in met.values())
-        yield Fault("density", chains=tuple(met), facts={"count": count, "point": point})
+        name = min(point or evidence.draws.variables, key=lambda name: point.get(name, 0) >= 0, default="x")
+        yield Fault("density", chains=tuple(met), facts={"count": count, "point": point, "name": name})
     counts = {name: each.statistics.nans + each.statistics.infinities for name, each in evidence.variables.items()}
     if names := sorted((name for name in counts if counts[name]), key=lambda name: -counts[name]):
         bad = [~np.isfinite(values) for values in evidence.draws.series(names[0])]
@@ -36,6 +40,28 @@ def non_finite(evidence: Evidence) -> Iterator[Fault]:
         rows = bad[chains[0]]
         start, end = (evidence.iteration(names[0], chains[0], int(row)) for row in np.flatnonzero(rows)[[0, -1]])
         yield Fault("draws", tuple(names), evidence.numbers(chains), (start, end), facts={"count": counts[names[0]]})
+
+
+def runaway(evidence: Evidence) -> Iterator[Fault]:
+    """Every chain is out of sight of its start, and they have not come together there."""
+    fewest = _FEWEST_TO_DRIFT if evidence.running else FEWEST_TO_JUDGE
+    starts = {chain: chain.sampling.start for chain in evidence.draws.chains if chain.sampling and len(chain) >= fewest}
+    ends = {
+        name: [chain.values[evidence.draws.columns[name], -1] for chain in starts]
+        for name, each in evidence.variables.items()
+        if starts and each.statistics.rhat > PLAINLY_HIGH_RHAT
+    }
+    names = tuple(
+        name
+        for name in ends
+        if all(
+            abs(end) > _OUT_OF_SIGHT * max(abs(start.get(name, math.inf)), 1)
+            for start, end in zip(starts.values(), ends[name], strict=True)
+        )
+    )
+    if names:
+        case = "up" if min(ends[names[0]]) > 0 else "down" if max(ends[names[0]]) < 0 else "both"
+        yield Fault(case, names, tuple(chain.number for chain in starts))
 
 
 def envelope(evidence: Evidence) -> Iterator[Fault]:
@@ -107,7 +133,8 @@ def divergences(evidence: Evidence) -> Iterator[Fault]:
     if chains := [chain for chain, found in enumerate(rows) if len(found)]:
         ends = [evidence.iteration("divergent__", chain, int(rows[chain][end])) for chain in chains for end in (0, -1)]
         facts = {"count": sum(map(len, rows)), "total": sum(map(len, evidence.draws.chains))}
-        yield Fault("some", (), evidence.numbers(chains), (min(ends), max(ends)), facts=facts)
+        fixes: dict[Action, int | None] = {"aim-higher": None} if evidence.draws.chains[0].sampling else {}
+        yield Fault("some", (), evidence.numbers(chains), (min(ends), max(ends)), fixes, facts)
 
 
 def steps_too_small(evidence: Evidence) -> Iterator[Fault]:
@@ -115,7 +142,17 @@ def steps_too_small(evidence: Evidence) -> Iterator[Fault]:
 
 
 def steps_too_large(evidence: Evidence) -> Iterator[Fault]:
-    return _steps(evidence, too_small=False)
+    if not _jumping(evidence):
+        yield from _steps(evidence, too_small=False)
+
+
+def _jumping(evidence: Evidence) -> str | None:
+    """A variable whose modes the chains cross by long steps. That is worth a low acceptance rate."""
+    runs = [chain.sampling for chain in evidence.draws.chains if chain.sampling]
+    if not any(run.band and run.acceptance and run.acceptance < run.band[0] for run in runs):
+        return None
+    slowest = evidence.worst_first(list(evidence.variables))[:5]
+    return next((name for name in slowest if crosses_valley(evidence.draws.series(name))), None)
 
 
 def _steps(evidence: Evidence, too_small: bool) -> Iterator[Fault]:
@@ -212,6 +249,8 @@ def disagree(evidence: Evidence) -> Iterator[Fault]:
 def slow_mixing(evidence: Evidence) -> Iterator[Fault]:
     if not (names := evidence.worst_first(_slow_variables(evidence))):
         return
+    if (jumping := _jumping(evidence)) in names:
+        names = tuple(sorted(names, key=lambda name: name != jumping))
     chains, worst = evidence.draws.chains, evidence.variables[names[0]].statistics
     ess = min(evidence.variables[name].statistics.ess for name in names)
     draws = min(map(len, evidence.draws.series(names[0])))
@@ -219,15 +258,16 @@ def slow_mixing(evidence: Evidence) -> Iterator[Fault]:
     more = _rounded_up(evidence.shortest * chains[0].step * (growth - 1))
     runs = [chain.sampling for chain in chains if chain.sampling and chain.sampling.iterations]
     seconds = sum(more * run.seconds / run.iterations for run in runs)
-    thin = _rounded_up(draws * len(chains) / ess)
+    count = draws * len(chains)
     fixes: dict[Action, int | None] = {"run-more": more}
-    if any(run.band and run.acceptance and not run.band[0] <= run.acceptance <= run.band[1] for run in runs):
+    if jumping:
+        fixes["temper"] = None
+    elif any(run.band and run.acceptance and not run.band[0] <= run.acceptance <= run.band[1] for run in runs):
         fixes["tune"] = None
-    case = "rhat" if worst.ess >= ENOUGH_ESS else "slow" if thin > 2 else "short"
-    if case == "slow":
-        fixes["thin"] = thin
-    facts = {"ess": worst.ess, "rhat": worst.rhat, "count": draws * len(chains), "more": more, "thin": thin}
-    yield Fault(case, names, evidence.numbers(range(len(chains))), None, fixes, facts | {"seconds": seconds})
+    case = "jumps" if jumping in names else "slow" if count > 2 * ess else "short"
+    facts = {"ess": worst.ess, "rhat": worst.rhat, "count": count, "more": more, "seconds": seconds}
+    numbers = evidence.numbers(range(len(chains)))
+    yield Fault(case if worst.ess < ENOUGH_ESS else "rhat", names, numbers, None, fixes, facts)
 
 
 def short_of_draws(evidence: Evidence) -> list[str]:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_RHAT
-from samplers.diagnostics.statistics import Statistics
+from samplers.diagnostics.statistics import QUANTILES, Statistics
 
 
 class Column(NamedTuple):
@@ -73,7 +73,10 @@ def doubt(statistics: Statistics, key: str) -> str | None:
 
 
 def cell(statistics: Statistics, key: str) -> str:
-    """A value as a table shows it. Estimates stop at the first digit that the Monte Carlo error leaves in doubt."""
+    """A value as a table shows it. Estimates stop at the first digit that the Monte Carlo error leaves in doubt.
+
+    One that is larger than its own error has at least two significant digits.
+    """
     value = getattr(statistics, key)
     if math.isnan(value):
         return "constant" if statistics.constant and key == "rhat" else "n/a"
@@ -89,8 +92,19 @@ def cell(statistics: Statistics, key: str) -> str:
         return _rounded(value, value / 10)
     # Heavy tails inflate the MCSE of the mean, but leave the quantiles sharp.
     width = (statistics.q95 - statistics.q5) / 30 if key.startswith("q") else math.nan
+    second_digit = math.nan if abs(value) <= _own_error(statistics, key) else abs(value) / 10
     errors = (statistics.mcse_mean, statistics.sd / 10, width)
-    return _rounded(value, min((error for error in errors if 0 < error < math.inf), default=abs(value) / 1000))
+    error = min((error for error in errors if 0 < error < math.inf), default=abs(value) / 1000)
+    return _rounded(value, second_digit if 0 < second_digit < error else error)
+
+
+def _own_error(statistics: Statistics, key: str) -> float:
+    """Roughly. That of a quantile goes by how closely the others lie to it. NaN if there is no telling."""
+    if key not in QUANTILES:
+        return statistics.mcse_mean if key == "mean" else 0.0
+    value, p = getattr(statistics, key), QUANTILES[key]
+    slope = min(abs((getattr(statistics, other) - value) / (q - p)) for other, q in QUANTILES.items() if q != p)
+    return float(slope * math.sqrt(p * (1 - p) / statistics.ess))
 
 
 def _rounded(value: float, error: float) -> str:

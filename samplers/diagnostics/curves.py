@@ -4,6 +4,8 @@ Each takes one variable of draws that `Draws.kept` has sliced. Only the running 
 in one pass with little memory; the others take evenly spaced draws.
 """
 
+from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -116,10 +118,11 @@ def evolution(kept: Draws, name: str, points: int = 20) -> Evolution:
     Up to 40,000 draws in all they are the summary's own figures. Beyond that they are estimates, from evenly spaced
     stretches of the chains if those mix fast, and from thinned chains if they don't.
     """
-    series = kept.series(name)
-    shortest = min(map(len, series), default=0)
-    if shortest < FEWEST_FOR_ESS:
+    long = (len(values) >= FEWEST_FOR_ESS for values in kept.series(name))
+    kept = replace(kept, chains=tuple(compress(kept.chains, long)))
+    if not (series := kept.series(name)):
         return Evolution(*np.empty((4, 0)))
+    shortest = min(map(len, series))
     stops = np.unique(np.linspace(0, shortest, points + 1).astype(int))
     stops = stops[stops >= FEWEST_FOR_ESS]
     logs = kept.series(LOG_WEIGHT) if kept.weighted else None

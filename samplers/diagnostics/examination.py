@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samplers.diagnostics.drifts import Drift, find_drift, wanders
+from samplers.diagnostics.excursions import hopped
 from samplers.diagnostics.freezes import Freeze, find_freezes
 from samplers.diagnostics.splits import Split, far_apart, find_split
 from samplers.diagnostics.statistics import Outline, Statistics, describe
@@ -54,6 +55,9 @@ def _drift_and_split(
         return None, None
     strictness = 21 + 2 * math.log(variables)  # a squared normal deviate
     if drift := find_drift(series, statistics, outline, strictness):
+        hops = hopped(series, drift.chains)  # from mode to mode, which no burn-in mends
+        if hops and (split := find_split(outline, drift.settled or outline.draws * 3 // 4, strictness)):
+            return None, split
         return drift, None if drift.settled is None else find_split(outline, drift.settled, strictness)
     if split := find_split(outline, 0, strictness):
         return None, split

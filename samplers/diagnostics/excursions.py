@@ -50,6 +50,19 @@ def starts_outside(series: Sequence[Floats], chains: Sequence[int]) -> bool:
     return any(not low <= series[chain][0] <= high for chain in chains)
 
 
+def hopped(series: Sequence[Floats], chains: Sequence[int]) -> bool:
+    """Whether one of these chains has left the place where it began, and one of the others is there still."""
+    others = [values[len(values) // 2 :] for chain, values in enumerate(series) if chain not in chains]
+    return any(
+        any(_among(values[0], late) for late in others) and not _among(values[0], values[-len(values) // 16 :])
+        for values in (series[chain] for chain in chains)
+    )
+
+
+def _among(value: float, values: Floats) -> bool:
+    return bool(values.min() <= value <= values.max())
+
+
 def wild_stretch(series: Sequence[Floats], statistics: Statistics) -> Excursion | None:
     """One unbroken stretch, anywhere in the run, that inflates the sd and has no like elsewhere."""
     if not statistics.sd > (statistics.q95 - statistics.q5) / 2:

@@ -10,7 +10,15 @@ HIGHEST_PARETO_K = 0.7
 
 Status = Literal["problems", "no-problems-found", "too-early"]
 Action = Literal[
-    "set-burn-in", "run-more", "thin", "tune", "temper", "restart-chains", "add-chains", "set-bound", "start-chain"
+    "set-burn-in",
+    "run-more",
+    "tune",
+    "aim-higher",
+    "temper",
+    "restart-chains",
+    "add-chains",
+    "set-bound",
+    "start-chain",
 ]
 
 
@@ -22,11 +30,11 @@ class Fix:
     |------------------|---------------------------------------------------|
     | `set-burn-in`    | the iteration to give to `Draws.kept`             |
     | `run-more`       | further iterations for each chain                 |
-    | `thin`           | the factor by which to multiply today's thinning  |
     | `add-chains`     | how many                                          |
     | `restart-chains` | none; `chains` has their numbers                  |
     | `set-bound`      | none; `values` has the rejection sampler's M      |
     | `start-chain`    | none; `values` is the start                       |
+    | `aim-higher`     | none; NUTS is to tune for a higher acceptance     |
     | `tune`, `temper` | none                                              |
     """
 

@@ -23,6 +23,7 @@ class Kind(NamedTuple):
     cases: Mapping[str, Words]
     explains: tuple[str, ...] = ()  # later kinds that are only its symptoms, in the same variables
     markov_only: bool = True
+    explains_all: bool = False  # whatever later checks would find, in any variable
 
 
 _LONGER = "No burn-in would help yet. Run longer; if it goes on, check that the target is a proper distribution."
@@ -30,6 +31,16 @@ _MODES = "Pooled estimates are wrong until the chains cross over. Try tempering 
 _MORE = "Run about {more:,} more iterations a chain{seconds:time}"
 _ABOVE = "π / (M g) was above 1, up to {worst_ratio:.3g}, at {count:point}, so these draws are wrong."
 _WIDER = "Use an instrumental distribution that is centred on the target and has heavier tails."
+
+
+def _running_off(towards: str, bound: str) -> Words:
+    return Words(
+        "Running off to infinity",
+        "The chains are running off towards " + towards + " in {worst}, so the target cannot be a proper distribution "
+        "there{variables:also}.",
+        f"Look for a missing minus sign, or a missing bound such as ({bound}).",
+    )
+
 
 KINDS = (
     Kind(
@@ -44,7 +55,8 @@ KINDS = (
             "density": Words(
                 "The density is undefined in places",
                 "The density was NaN, negative or infinite at {count:point} tried by {chains:chains}{point:at}.",
-                "Such points were rejected. If they lie outside the support, say so in the target, as in (x > 0) * ...",
+                "Such points were rejected. If they lie outside the support, multiply the density by a bound such as "
+                "({name} > 0) or (0 < {name} < 1).",
             ),
             "draws": Words(
                 "Some draws are not finite",
@@ -55,6 +67,16 @@ KINDS = (
         },
         explains=("slow-mixing",),
         markov_only=False,
+    ),
+    Kind(
+        "drift",
+        checks.runaway,
+        {
+            "down": _running_off("minus infinity", "{worst} > 0"),
+            "up": _running_off("plus infinity", "{worst} < 10"),
+            "both": _running_off("both plus and minus infinity", "-10 < {worst} < 10"),
+        },
+        explains_all=True,
     ),
     Kind(
         "envelope",
@@ -225,13 +247,18 @@ KINDS = (
         {
             "slow": Words(
                 "Mixing is slow",
-                "The {count:,} draws of {worst} are worth only {ess:whole} independent ones{variables:also}.",
-                _MORE + " to reach ESS 400. Keeping one draw in {thin:,} would make them nearly independent, but adds "
-                "no information.",
+                "The {count:,} draws of {worst} are worth only {ess:ess} independent ones{variables:also}.",
+                _MORE + ". Thinning would not help.",
+            ),
+            "jumps": Words(
+                "Jumps between modes are rare",
+                "The chains seldom cross between the modes of {worst}, so {count:,} draws are worth only {ess:ess} "
+                "independent ones.",
+                _MORE + ", or try tempering. Narrower steps would not cross.",
             ),
             "short": Words(
                 "Too few draws",
-                "The {count:,} draws of {worst} mix well, but are worth only {ess:whole} independent ones"
+                "The {count:,} draws of {worst} mix well, but are worth only {ess:ess} independent ones"
                 "{variables:also}.",
                 _MORE + " to reach ESS 400.",
             ),

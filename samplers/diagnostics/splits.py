@@ -48,6 +48,22 @@ def _groups(levels: Floats, gap: float) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(sorted(group.tolist())) for group in np.split(order, cuts))
 
 
+@np.errstate(over="ignore", invalid="ignore")
+def crosses_valley(series: Sequence[Floats]) -> bool:
+    """Whether the draws fall in modes with next to nothing between them, and most chains have been on both sides."""
+    samples = [sorted_sample(values) for values in series if len(values)]
+    visited = np.unique(np.concatenate(samples)) if samples else np.empty(0)  # a long stay in one place is no mode
+    if not len(visited) or not np.isfinite(visited).all():
+        return False
+    edges = np.linspace(*np.quantile(visited, [0.02, 0.98]), 11)
+    counts = np.diff(np.searchsorted(visited, edges))
+    rims = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    if not len(valley := np.flatnonzero(rims > 5 * counts + 10)):
+        return False
+    middle = edges[valley[len(valley) // 2]]
+    return 2 * sum(sample[0] < middle < sample[-1] for sample in samples) > len(samples)
+
+
 def far_apart(series: Sequence[Floats]) -> Split | None:
     """Ranks close the gap between modes, so slow chains in distant modes must be told by their raw values."""
     samples = [sorted_sample(values) for values in series]

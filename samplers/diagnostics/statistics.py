@@ -1,7 +1,7 @@
 """One variable's row of the summary, equal to what R's posterior gives."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -88,18 +88,29 @@ def _write_block_means(rows: Floats, out: Floats) -> None:
             out[row, block] = total / (stop - start)
 
 
+def fewest_compared(lengths: Iterable[int]) -> int:
+    """The draws that a chain needs to count in R-hat, ESS and MCSE. A shorter one would only leave them undefined."""
+    longest = max(lengths, default=0)
+    return next(fewest for fewest in (FEWEST_FOR_ESS, FEWEST_FOR_RHAT, 0) if fewest <= longest)
+
+
 def describe(series: Sequence[Floats]) -> tuple[Statistics, Outline | None]:
-    """Of one variable, given each chain's draws. Scratch memory peaks at about 20 bytes a draw."""
+    """Of one variable, given each chain's draws. Scratch memory peaks at about 20 bytes a draw.
+
+    There is an outline only if every chain was compared.
+    """
     if not any(map(len, series)):
         return Statistics(), None
-    shortest = min(map(len, series))
+    fewest = fewest_compared(map(len, series))
+    compared = [values for values in series if len(values) >= fewest]
+    shortest = min(map(len, compared))
     found, mean, sd = _moments(series)
     counted = Statistics(whole=found.whole, nans=found.nans, infinities=found.infinities)
     if found.nans:
         return counted, None
     if found.low == found.high:
         return constant_at(mean, counted, several=sum(map(len, series)) > 1), None
-    even = [values[:shortest] for values in series]
+    even = [values[:shortest] for values in compared]
     if shortest < FEWEST_FOR_RHAT:
         return replace(counted, mean=mean, sd=sd, **_quantiles(series)), None
     cuts, rhat, bulk, outline = _ranked(even)
@@ -112,7 +123,8 @@ def describe(series: Sequence[Floats]) -> tuple[Statistics, Outline | None]:
             ess = _mean_ess(even, unit_scale(max(-found.low, found.high)), halves)
             mcse = (sd if equal else _moments(even)[2]) / math.sqrt(ess)
     counted = replace(counted, mean=mean, sd=sd, **cuts if equal else _quantiles(series))
-    return replace(counted, rhat=rhat, ess_bulk=bulk, ess_tail=tail, mcse_mean=mcse), outline
+    counted = replace(counted, rhat=rhat, ess_bulk=bulk, ess_tail=tail, mcse_mean=mcse)
+    return counted, outline if len(compared) == len(series) else None
 
 
 def constant_at(value: float, counted: Statistics, several: bool) -> Statistics:

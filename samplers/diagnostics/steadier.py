@@ -1,5 +1,7 @@
 """Keeps a live verdict from flickering while its evidence hovers at a threshold."""
 
+from dataclasses import replace
+
 from samplers.diagnostics.columns import is_sampler_column
 from samplers.diagnostics.findings import ENOUGH_ESS, Verdict
 from samplers.diagnostics.summary import Summary
@@ -31,12 +33,21 @@ class Steadier:
             # One finding giving way to another is still news that something is wrong, so the wait goes on.
             if self._differs_since is None or self._pending != verdict.status:
                 self._differs_since, self._pending = (draws, now), verdict.status
-                return self._shown
             then, when = self._differs_since
             if draws < _GROWTH * then and now < when + _PATIENCE:
+                self._shown = _without_figures(self._shown)
                 return self._shown
         self._shown, self._differs_since = verdict, None
         return verdict
+
+
+def _without_figures(held: Verdict) -> Verdict:
+    """The table has moved on, so a verdict that is held must not go on quoting its old ESS or R-hat."""
+    waiting = DETAILS["confirming"]
+    findings = (replace(each, message=waiting) if each.kind == "slow-mixing" else each for each in held.findings)
+    if held.status == "too-early":
+        return replace(held, headline=HEADLINES["too-early"], detail=waiting)
+    return replace(held, findings=tuple(findings), detail="" if held.findings else held.detail)
 
 
 def _barely_short(summary: Summary) -> bool:

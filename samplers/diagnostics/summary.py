@@ -9,9 +9,10 @@ from samplers.diagnostics.columns import is_judged
 from samplers.diagnostics.evidence import Evidence
 from samplers.diagnostics.examination import Examination, examine
 from samplers.diagnostics.findings import Verdict
-from samplers.diagnostics.statistics import Statistics, describe
+from samplers.diagnostics.statistics import Statistics, describe, fewest_compared
 from samplers.diagnostics.verdict import judge
 from samplers.diagnostics.weights import Weights, assess, describe_weighted, normalised
+from samplers.diagnostics.wording import fill
 from samplers.draws import LOG_WEIGHT, Chain, Draws
 
 _DIC = "DIC {dic:.1f} = mean deviance {mean_deviance:.1f} + {pd:.1f}, half its variance (not WinBUGS's pD)."
@@ -97,9 +98,13 @@ def _dic_notes(variables: Mapping[str, Statistics]) -> Iterator[str]:
 def _notes(kept: Draws, draws: tuple[int, ...]) -> Iterator[str]:
     if kept.weighted:
         yield "Every statistic is weighted. Bulk ESS is that of the weights."
-    elif len(set(draws)) > 1:
+        return
+    fewest = fewest_compared(draws)
+    if short := [chain.number for chain in kept.chains if len(chain) < fewest]:
+        yield fill("R-hat, ESS and MCSE leave out {short:chains}, with under {n} kept draws.", short=short, n=fewest)
+    if len(compared := {count for count in draws if count >= fewest}) > 1:
         yield (
-            f"The chains differ in length. R-hat, ESS and MCSE use the first {min(draws):,} kept draws of each; "
+            f"The chains differ in length. R-hat, ESS and MCSE use the first {min(compared):,} kept draws of each; "
             f"the mean, sd and quantiles use all {sum(draws):,}."
         )
 

@@ -6,14 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from samplers.diagnostics import wording
-from samplers.diagnostics.checks import short_of_draws
+from samplers.diagnostics.checks import PLAINLY_HIGH_RHAT, short_of_draws
 from samplers.diagnostics.evidence import Evidence, Fault
 from samplers.diagnostics.examination import FEWEST_TO_JUDGE
 from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_RHAT, Action, Finding, Fix, Verdict
 from samplers.diagnostics.kinds import KINDS, Kind
 from samplers.diagnostics.wording import DETAILS, HEADLINES, fill
-
-_PLAINLY_HIGH = 1.2  # an R-hat
 
 
 def judge(evidence: Evidence, complete: bool) -> Verdict:
@@ -21,13 +19,13 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
     alone = len(evidence.draws.chains) == 1 and not evidence.draws.independent
     remarks, fixes = ([DETAILS["one-chain"]], (_fix("add-chains", 3, {}),)) if alone else ([], ())
     if findings:
+        remarks = [*_unmentioned_ess(evidence, findings), *remarks]
         return Verdict(
             "problems", wording.headline(len(findings)), " ".join(remarks), findings, _burn_in(findings), fixes
         )
     if reason := _why_too_early(evidence) or (not complete and DETAILS["unfinished"]):
-        return Verdict(
-            "too-early", HEADLINES["too-early"], " ".join([*_apart(evidence), reason, *remarks]), fixes=fixes
-        )
+        headline = HEADLINES["too-early" if evidence.running or not complete else "too-few"]
+        return Verdict("too-early", headline, " ".join([*_apart(evidence), reason, *remarks]), fixes=fixes)
     if high := [name for name, each in evidence.variables.items() if each.statistics.rhat > HIGHEST_RHAT]:
         remarks.append(fill(DETAILS["chance"], names=high))
     remarks += [DETAILS["scouted"]] * (evidence.draws.missed == ())
@@ -35,10 +33,17 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
     return Verdict("no-problems-found", HEADLINES["no-problems-found"], " ".join([caveat, *remarks]), fixes=fixes)
 
 
+def _unmentioned_ess(evidence: Evidence, findings: tuple[Finding, ...]) -> list[str]:
+    """A low ESS that is no finding yet must not hide behind findings that are about no variable."""
+    sizes = (each.statistics.ess for each in evidence.variables.values())
+    low = [] if any(finding.variables for finding in findings) else [ess for ess in sizes if ess < ENOUGH_ESS]
+    return [fill(DETAILS["low-ess"], ess=min(low))] if low else []
+
+
 def _apart(evidence: Evidence) -> list[str]:
     """Too early for a finding is no reason to keep quiet about what the table plainly shows."""
     rows = {name: each.statistics for name, each in evidence.variables.items()}
-    high = {name: row.rhat for name, row in rows.items() if row.rhat > _PLAINLY_HIGH and row.ess > 0}
+    high = {name: row.rhat for name, row in rows.items() if row.rhat > PLAINLY_HIGH_RHAT and row.ess > 0}
     worst = max(high, key=high.__getitem__, default=None)
     return [fill(DETAILS["apart"], name=worst, rhat=high[worst])] if worst else []
 
@@ -56,6 +61,8 @@ def _findings(evidence: Evidence) -> tuple[Finding, ...]:
             findings.append(_worded(kind, fault))
             for symptom in kind.explains:
                 explained[symptom].update(fault.variables)
+            if kind.explains_all:
+                return tuple(findings)
     return tuple(findings)
 
 

@@ -5,7 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from string import Formatter
 from typing import Any
 
-HEADLINES = {"no-problems-found": "No problems found", "too-early": "Too early to tell"}
+from samplers.diagnostics.findings import ENOUGH_ESS
+
+HEADLINES = {
+    "no-problems-found": "No problems found",
+    "too-early": "Too early to tell",
+    "too-few": "Too few draws to tell",  # and no more are coming
+}
 DETAILS = {
     "no-problems-found": "That is not proof: no check can see a region that no chain has visited, or a wrong model.",
     "independent": "That is not proof: no check can see a region that no draw has reached, or a wrong model.",
@@ -14,10 +20,10 @@ DETAILS = {
     "whether the start matters or another mode exists.",
     "scouted": "Spare chains from distant starts found no other mode, which proves nothing: one may be narrower or "
     "farther than they looked.",
-    "no-draws": "There are no draws past the burn-in yet.",
+    "no-draws": "There are no draws past the burn-in.",
     "few-draws": "The checks need {needed:,} kept draws{each}, and have {count:,}.",
     "short-chain": "{chains:Chains} has only {count:kept draw}; the checks need {needed:,}.",
-    "low-ess": "The checks need an ESS of 400, and the lowest is {ess:whole} so far.",
+    "low-ess": "The checks need an effective sample size (ESS) of 400, and have {ess:ess}.",
     "apart": "So far the chains, or their halves, do not agree: R-hat of {name} is {rhat:.2f}.",
     "unfinished": "Some variables are yet to be checked.",
     "nothing-varies": "No proposal has been accepted, so there is nothing to judge.",
@@ -26,8 +32,8 @@ DETAILS = {
 LABELS = {
     "set-burn-in": "Set burn-in to {amount:,}",
     "run-more": "Run {amount:,} more",
-    "thin": "Thin by {amount:,}",
     "tune": "Tune the steps",
+    "aim-higher": "Raise the acceptance",
     "temper": "Try tempering",
     "restart-chains": "Restart {chains:chains}",
     "add-chains": "Add {amount:chain}",
@@ -85,14 +91,14 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "chains": _chains,
     "Chains": lambda numbers: _chains(numbers).capitalize(),
     "names": lambda names: _listed(names, 4) or "the target",
-    "also": lambda names: f"; likewise {_listed(names[1:], 3)}" if names[1:] else "",
+    "also": lambda names: f". The same problem shows in {_listed(names[1:], 3)}" if names[1:] else "",
     "too": lambda numbers: f"; {_chains(numbers)} froze too" if numbers else "",
     "groups": _groups,
     "time": _time,
     "at": _point,
     "coordinates": _coordinates,
     "percent": lambda share: f"{share:.0%}" if 0.1 <= share <= 0.9 else f"{share:.1%}",
-    "whole": lambda value: f"{math.floor(value):,}",
+    "ess": lambda ess: f"{min(ess, ENOUGH_ESS - 1):.0f}",  # one that falls short, rounded as in the table
 }
 _NOUNS = ("chain", "draw", "kept draw", "iteration", "point")
 

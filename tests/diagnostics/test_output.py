@@ -22,6 +22,13 @@ def test_digits_suit_the_error(mean, mcse, text):
     assert cell(Statistics(mean=mean, sd=100 * mcse, mcse_mean=mcse), "mean") == text
 
 
+def test_an_estimate_beyond_its_own_error_has_two_digits():
+    row = Statistics(17.2, 63.1, 0.314, 9.12, 48.3, ess_bulk=900, mcse_mean=2.1, q2_5=0.2, q97_5=90)
+    assert [cell(row, key) for key in ("mean", "sd", "q5", "q50", "q95")] == ["17", "63", "0.31", "9.1", "48"]
+    row = Statistics(0.004, 1, -1.6, 0.004, 1.6, ess_bulk=900, mcse_mean=0.03, q2_5=-2, q97_5=2)
+    assert cell(row, "mean") == cell(row, "q50") == "0.00"
+
+
 def test_doubtful_values():
     row = Statistics(mean=0, sd=1, rhat=1.02, ess_bulk=900, ess_tail=300, mcse_mean=0.03)
     assert [key for key in ("mean", "rhat", "ess_bulk", "ess_tail", "mcse_mean") if doubt(row, key)] == [

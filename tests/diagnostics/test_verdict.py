@@ -84,6 +84,22 @@ def test_a_drift_that_never_ends_gets_no_burn_in(x, trend):
 def test_few_draws_are_too_early(x, length):
     summary = summarize(draws_of(x).kept(len(TIME) - length if length else 10**6))
     assert (summary.draws, summary.verdict.status) == ((length,) * 4, "too-early")
+    assert summary.verdict.headline == "Too few draws to tell"
+    assert summarize(draws_of(x[:, :length]), running=True).verdict.headline == "Too early to tell"
+
+
+@pytest.mark.parametrize("length", [0, 3, 11])
+def test_a_chain_that_is_too_short_for_ess_is_left_out_of_it(x, length):
+    draws = draws_of([*x, np.full(length, 50.0)])
+    summary, without = summarize(draws), summarize(draws_of(x)).variables["x"]
+    row = summary.variables["x"]
+    assert (row.rhat, row.ess_bulk, row.ess_tail) == (without.rhat, without.ess_bulk, without.ess_tail)
+    assert row.mcse_mean == pytest.approx(without.mcse_mean)
+    assert row.mean == pytest.approx((x.sum() + 50 * length) / (x.size + length))
+    assert summary.notes == ("R-hat, ESS and MCSE leave out chain 5, with under 12 kept draws.",)
+    assert summary.verdict.status == "too-early"
+    assert evolution(draws, "x").rhat[-1] == row.rhat
+    assert only(draws_of([x[0, :length], x[1], x[2] + 5, x[3]])).chains == (2, 3, 4)
 
 
 def test_unequal_chains_say_which_draws_rhat_used(rng):
@@ -142,9 +158,56 @@ def test_sampler_columns_count_only_as_log_density_and_divergences(x):
 def test_slow_mixing_says_how_much_more_is_needed(rng):
     x = ar(rng, (4, 40_000), 0.98)
     finding = only(draws_of(x[:, :3000], sampling=[Sampling({}, 3000, 3.0)] * 4))
-    assert 60 < offers(finding)["thin"] < 200  # the autocorrelation time is 99
+    assert list(offers(finding)) == ["run-more"]
+    assert f"worth only {summarize(draws_of(x[:, :3000])).variables['x'].ess:.0f} independent" in finding.message
     assert "seconds" in finding.advice
     assert kinds(draws_of(x[:, : 3000 + 2 * offers(finding)["run-more"]])) == "no-problems-found"
+
+
+def test_long_steps_that_cross_between_modes_are_not_too_large():
+    for seed in range(5):
+        finding = only(sample(example="two-modes", width=30, seed=seed))
+        assert (finding.kind, list(offers(finding))) == ("slow-mixing", ["run-more", "temper"])
+        assert only(sample(example="too-far", seed=seed)).kind == "steps-too-large"
+    assert kinds(sample(example="two-modes", width=30, draws=50_000, seed=1)) == "no-problems-found"
+
+
+@pytest.mark.parametrize("hop", [300, 1200, 2600])
+def test_a_hop_to_another_mode_is_no_start(x, hop):
+    x[2:] += 12
+    x[0, hop:] += 12
+    assert only(draws_of(x)).message.endswith("in chain 2, but about 12 in chains 1, 3 and 4.")
+    x[0, :hop] -= 30  # where no chain is
+    assert kinds(draws_of(x))[0] == "drift"
+
+
+@pytest.mark.parametrize(
+    ("density", "sampler", "towards", "bound"),
+    [
+        ("t^2 * exp(-t)", "slice", "minus infinity in t", "(t > 0)"),
+        ("exp(t)", "metropolis", "plus infinity in t", "(t < 10)"),
+        ("exp(t^2/2)", "slice", "both plus and minus infinity in t", "(-10 < t < 10)"),
+    ],
+)
+def test_a_runaway_is_blamed_on_the_target(density, sampler, towards, bound):
+    finding = only(sample(density, sampler=sampler, draws=500, seed=1))
+    assert (finding.kind, finding.fixes) == ("drift", ())
+    assert f"towards {towards}" in finding.message
+    assert bound in finding.advice
+
+
+def test_a_vast_but_proper_target_is_no_runaway():
+    assert kinds(sample("exp(-(x/1e25)^2)", starts=[{"x": 1}] * 4, seed=1)) == "no-problems-found"
+
+
+def test_divergences_do_not_hide_a_low_ess(rng):
+    x, divergent = ar(rng, (4, 1000), 0.95), np.zeros((4, 1000))
+    divergent[0, 5] = 1
+    draws = draws_of(x, divergent, names=("x", "divergent__"))
+    assert kinds(draws) == ["divergences", "slow-mixing"]
+    growing = summarize(draws, running=True)
+    assert [finding.fixes for finding in growing.verdict.findings] == [()]
+    assert f"(ESS) of 400, and have {growing.variables['x'].ess:.0f}." in growing.verdict.detail
 
 
 def test_a_young_run_is_too_early_only_while_it_runs(rng):
@@ -155,11 +218,17 @@ def test_a_young_run_is_too_early_only_while_it_runs(rng):
 
 def test_what_the_sampler_met_is_reported(x):
     fine = Sampling({}, 4000)
-    runs = [fine, replace(fine, non_finite=3, non_finite_at={"x": -1.5}), replace(fine, error="KeyError: {a}"), fine]
+    runs = [
+        fine,
+        replace(fine, non_finite=3, non_finite_at={"a": 2, "b": -1.5}),
+        replace(fine, error="KeyError: {a}"),
+        fine,
+    ]
     failed, undefined = summarize(draws_of(x, sampling=runs)).verdict.findings
     assert (failed.chains, undefined.chains) == ((3,), (2,))
     assert "KeyError: {a}" in failed.message
-    assert "3 points tried by chain 2, first at x = -1.5" in undefined.message
+    assert "3 points tried by chain 2, first at a = 2 and b = -1.5" in undefined.message
+    assert "(b > 0)" in undefined.advice
 
 
 def test_many_variables_make_one_short_finding(rng):
@@ -203,6 +272,13 @@ def test_the_steadier_ignores_blips_but_not_news(x):
     assert shown(apart, 2300) == shown(x, 2400) == ["disagree"]
     assert shown(frozen, 2500) == ["stuck"]
     assert shown(x, 2600, running=False) == "no-problems-found"
+
+
+def test_a_held_verdict_quotes_no_old_figure(rng):
+    x, steadier = ar(rng, (4, 180), 0.8), Steadier()
+    assert "worth only" in steadier.update(summarize(draws_of(x[:, :160])), now=0).findings[0].message
+    (held,) = steadier.update(summarize(draws_of(x), running=True), now=1).findings
+    assert (held.kind, held.message) == ("slow-mixing", "Waiting for more draws to confirm the checks.")
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)

@@ -42,7 +42,7 @@ class FixButtons(QWidget):
         for position, button in enumerate(self.buttons):
             button.setVisible(position < len(self._fixes))
         for button, fix in zip(self.buttons, self._fixes, strict=False):
-            button.setText(fix.label.replace("&", "&&"))
+            button.setText(fixes.label(self._bench, fix).replace("&", "&&"))
         self.setVisible(bool(self._fixes))
         self._flow()
 
@@ -146,7 +146,7 @@ class VerdictDock(QScrollArea):
         else:
             self.headline.say(f"{symbol} {verdict.headline}", tone)
         self.detail.say(verdict.detail)
-        self.fixes.show_fixes((*fixes.undoing(bench), *verdict.fixes))
+        self.fixes.show_fixes(verdict.fixes)
         while len(self.cards) < len(verdict.findings):
             self.cards.append(Card(bench))
             self._column.insertWidget(len(self.cards), self.cards[-1])

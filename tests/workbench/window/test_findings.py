@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from samplers.draws import Chain, Draws, MissedMode
 from samplers.saving import load
 from workbench.docks.summary_rows import HEADINGS
+from workbench.state import fixes
 
 
 class Fixed:
@@ -133,15 +134,33 @@ def test_the_table_shows_the_interval_that_was_last_chosen(app):
     assert table.rows.value("a", shown[5]) == pytest.approx(1.96, abs=0.04)
 
 
-def test_the_buttons_of_slow_mixing_can_be_undone_or_go_once_pressed(app):
+def test_steps_that_are_tuned_already_can_only_be_tuned_longer(app):
+    app.open("too-near")
+    app.settle()
+    (tune,) = card_of(app, "steps-too-small").finding.fixes
+    assert fixes.label(app.bench, tune) == "Tune the steps"
+    fixes.apply(app.bench, tune)
+    app.settle()
+    assert fixes.label(app.bench, tune) == "Tune longer: burn-in 2,000"
+    fixes.apply(app.bench, tune)
+    app.settle()
+    assert app.runner.run.burn_in == 2000
+
+
+def test_the_button_of_divergences_raises_the_acceptance(app):
+    app.open("funnel", sampler="nuts", draws=500, seed=1)
+    app.settle()
+    button = card_of(app, "divergences").fixes.buttons[0]
+    assert button.text() == "Raise the acceptance to 0.95"
+    app.click(button)
+    app.settle()
+    assert app.runner.run.settings.options == {"acceptance": 0.95}
+
+
+def test_the_button_of_slow_mixing_goes_once_pressed(app):
     window = app.open("normal-2d", draws=400)
     app.settle()
-    more, thin = card_of(app, "slow-mixing").fixes.buttons[:2]
-    app.click(thin)
-    app.settle()
-    assert window.verdict.fixes.buttons[0].text() == "Undo the thinning"
-    app.click(window.verdict.fixes.buttons[0])
-    app.settle()
+    (more,) = card_of(app, "slow-mixing").fixes.buttons
     app.bench.playback.set_pace(1)
     assert more.text().startswith("Run ")
     app.click(more)
