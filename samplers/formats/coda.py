@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +12,41 @@ from samplers.errors import InputError
 from samplers.formats.combining import FileDraws
 from samplers.formats.delimited.cells import CellReader, LineError
 from samplers.formats.delimited.header import has_content
-from samplers.formats.delimited.numbers import MISSING
+from samplers.formats.delimited.numbers import MISSING, is_number
 from samplers.formats.delimited.tail import Rewritten, Tail
 from samplers.formats.layout import Format
 from samplers.formats.limits import require_room
 from samplers.formats.names import distinct
 from samplers.formats.progress import Progress
-from samplers.formats.text import read_text
+from samplers.formats.text import codec_of, read_text, reading
 from samplers.store import Store
 
 CODA = Format("CODA")
 ENTRY = re.compile(r'\s*"?([^\W\d][^\s"]*(?:, \S+)*)"?\s+([0-9]{1,15})\s+([0-9]{1,15})\s*')
+_UNSIGNED = re.compile(r" *\d+(?:[.,]\d+)?(?:e\+?\d+)? *", re.IGNORECASE)
+_GLANCE_BYTES = 2048
+
+
+def first_lines(path: Path) -> list[str]:
+    with suppress(InputError), reading(path) as file:
+        start = file.read(_GLANCE_BYTES)
+        lines = start.decode(codec_of(start, path), errors="replace").removeprefix("\ufeff").splitlines()
+        return list(filter(has_content, lines[:-1] if len(start) == _GLANCE_BYTES else lines))[:3]
+    return []
+
+
+def separator_of(path: Path) -> str | None:
+    """That of a chain file, which may have been saved again by a spreadsheet or a script. None for any other file."""
+    lines = [line.replace('"', "") for line in first_lines(path)]
+    for separator in " ;,":
+        rows = [line.split(separator.strip() or None) for line in lines]
+        if rows and all(len(row) == 2 and _is_iteration(row[0]) for row in rows) and is_number(rows[0][1].strip()):
+            return separator
+    return None
+
+
+def _is_iteration(cell: str) -> bool:
+    return bool(_UNSIGNED.fullmatch(cell)) and float(cell.replace(",", ".")).is_integer()
 
 
 def read(path: Path, index: Path, following: bool, progress: Progress) -> FileDraws:
@@ -71,7 +96,7 @@ def read_index(index: Path) -> list[tuple[str, int, int]]:
 
 
 def _pairs(path: Path, following: bool, progress: Progress) -> Floats:
-    reader, store, tail = CellReader(path, " ", 2), Store(2), Tail(path)
+    reader, store, tail = CellReader(path, separator_of(path) or " ", 2), Store(2), Tail(path)
     for block in _blocks(tail, following):
         rows = reader.read(block)
         if np.any(bad := ~(np.abs(rows.values[:, 0]) < 2**53) | (rows.kinds[:, 1] > MISSING)):

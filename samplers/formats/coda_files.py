@@ -5,47 +5,29 @@ from contextlib import suppress
 from pathlib import Path
 
 from samplers.errors import InputError
-from samplers.formats.coda import ENTRY, read_index
-from samplers.formats.delimited.header import has_content
-from samplers.formats.delimited.numbers import is_number
-from samplers.formats.text import codec_of, reading
-
-_GLANCE_BYTES = 2048
+from samplers.formats.coda import ENTRY, first_lines, read_index, separator_of
 
 
 def with_indexes(paths: list[Path]) -> dict[Path, Path | None]:
     """The files to read, each with its index if it is CODA. An index or a chain file alone brings all of its run."""
     indexes = [path for path in paths if _is_index(path)]
-    found = {path: _index_for(path, indexes) if _is_chain(path) else None for path in paths if path not in indexes}
+    found = {path: _index_for(path, indexes) if separator_of(path) else None for path in paths if path not in indexes}
     alone = len(paths) == 1
     if alone:
         indexes += filter(None, found.values())
     for index in indexes:
         if alone or index not in found.values():
-            run = {chain: _index_for(chain, [index]) for chain in _chains_for(index)}
+            run = {chain: _index_for(chain, [index]) for chain in _chains_for(index, paths)}
             if not run and not any(found.values()):
                 raise InputError(f"{index} is a CODA index, but its chain files are not beside it. Open them with it.")
             found = {path: own for path, own in found.items() if path not in run} | run
     return found
 
 
-def _first_lines(path: Path) -> list[str]:
-    with suppress(InputError), reading(path) as file:
-        start = file.read(_GLANCE_BYTES)
-        lines = start.decode(codec_of(start, path), errors="replace").removeprefix("\ufeff").splitlines()
-        return list(filter(has_content, lines[:-1] if len(start) == _GLANCE_BYTES else lines))[:3]
-    return []
-
-
 def _is_index(path: Path) -> bool:
-    entries = [ENTRY.fullmatch(line) for line in _first_lines(path)]
+    entries = [ENTRY.fullmatch(line) for line in first_lines(path)]
     starts, ends = ([int(entry[group]) for entry in entries if entry] for group in (2, 3))
     return bool(entries) and entries[0] is not None and starts == [1, *(end + 1 for end in ends[:-1])]
-
-
-def _is_chain(path: Path) -> bool:
-    rows = [line.split() for line in _first_lines(path)]
-    return bool(rows) and all(len(row) == 2 and row[0].isdigit() for row in rows) and is_number(rows[0][1])
 
 
 def _run_of(path: Path) -> str:
@@ -69,7 +51,12 @@ def _index_for(chain: Path, given: list[Path]) -> Path | None:
     return found[0] if found else None
 
 
-def _chains_for(index: Path) -> list[Path]:
-    """The chain files beside it, but for those that have a different index of their own."""
-    chains = {path: _index_for(path, [index]) or index for path in _relatives(index) if _is_chain(path)}
+def _chains_for(index: Path, given: list[Path]) -> list[Path]:
+    """The chain files beside it, but for those that have a different index of their own.
+
+    Of a file and its copy, as `coda1.txt` and `coda1.csv`, only one counts: the one given, or else the original.
+    """
+    beside = list(filter(separator_of, _relatives(index)))
+    preferred = {path.stem: path for path in sorted(beside, key=lambda path: (path in given, path.suffix != ".csv"))}
+    chains = {path: _index_for(path, [index]) or index for path in beside if preferred[path.stem] == path}
     return [path for path, own in chains.items() if own == index or read_index(own) == read_index(index)]

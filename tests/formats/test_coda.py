@@ -58,6 +58,24 @@ def test_files_that_do_not_match_are_refused(saved):
         read_chains(saved(INDEX, "lonely.ind"))
 
 
+def test_two_variables_without_a_header_are_not_coda(saved):
+    assert read_chains(saved("1.5e+00 2\n2.5e+00 3\n", "draws.out")).draws["column 1"].tolist() == [[1.5, 2.5]]
+
+
 def test_an_index_is_never_passed_over(saved):
     with pytest.raises(InputError, match="is a CODA index"):
-        read_chains([saved(INDEX, "line.ind"), saved(chain(1).replace("  ", ","), "line1.out")])
+        read_chains([saved(INDEX, "line.ind"), saved("iter value\n" + chain(1), "line1.out")])
+
+
+@pytest.mark.parametrize(
+    "line", ["{},{}", "{}, {}", "{};{}", '"{}","{}"', "{}.0 {}", "{}.0,{}", "{},0;{}", "{:.18e} {}"]
+)
+@pytest.mark.parametrize("name", ["CODAchain1.txt", "CODAchain1.csv"])
+def test_a_chain_that_was_saved_again_reads_as_the_original(saved, line, name):
+    index, _, _ = map(saved, (INDEX, chain(1), chain(2)), ("CODAindex.txt", "CODAchain1.txt", "CODAchain2.txt"))
+    rows = (line.format(int(at), value) for at, value in map(str.split, chain(1).splitlines()))
+    path = saved("".join((row.replace(".", ",") if ";" in row else row) + "\n" for row in rows), name)
+    for given in (path, index):
+        draws = read_chains(given).draws
+        assert draws["fit.new"].tolist() == [[1, 2, 3], [2, 2, 3]]
+        assert draws.kept(13)["b[1,2]"].tolist() == [[0.6], [0.6]]

@@ -97,6 +97,33 @@ def test_odd_cells_are_counted_and_leave_other_columns_alone(saved):
     assert re.search("left out: label.*5 in a.*line 7, a is 'oops'", " ".join(draws.notes))
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "foot"),
+    [
+        (",a,b", "{n},{n},1", "Mean,7,1\n97.5%,7,1\n"),
+        (",a,b", ",{n},1", "\nAverage:,7,1\nStd. dev.,7,0"),
+        ("chain,iter,a", "1,{n},{n}", "Mean,,7\n,SD,7\n"),
+        ("chain,a", "1,{n}", "Mean,7\nSD,7\n"),
+        ("b,a", "1,{n}", "Mean,7\nSD,7\n"),
+        ("a,run", "{n},first", "7,posterior mean\n7,sd\n"),
+    ],
+)
+@pytest.mark.parametrize("count", [3, 200])
+def test_a_foot_of_statistics_is_left_out(saved, small_blocks, header, row, foot, count):
+    rows = [row.format(n=n) for n in range(count)]
+    draws = read_chains(saved("\n".join([header, *rows, foot]))).draws
+    assert draws["a"].tolist() == [list(range(count))]
+    assert re.search(r"statistics are not draws.*on line \d+.*on line \d+", draws.notes[0])
+
+
+def test_draws_may_have_the_names_of_statistics(saved):
+    header = "iter,mean,sd,rule\n"
+    draws = read_chains(saved(f"{header}1,5,6,max\n2,5,6,other\n{header}3,5,6,min\n")).draws
+    assert (draws["sd"].tolist(), len(draws.notes)) == ([[6, 6, 6]], 1)
+    starts = "chain,a\n" + "".join(f"{start},1\n" * 30 for start in ("low", "middle", "max"))
+    assert read_chains(saved(starts)).draws["a"].shape == (3, 30)
+
+
 def test_the_first_rows_do_not_fix_a_columns_type(saved, small_blocks):
     draws = read_chains(saved("a;b\n" + "1;NA\n" * 300 + "0,5;2,5\n")).draws
     assert (draws["a"][0, -1], draws["b"][0, -1], draws["a"].size) == (0.5, 2.5, 301)

@@ -11,6 +11,7 @@ from samplers.formats.delimited.columns import Columns
 from samplers.formats.delimited.growing import GrowingChain
 from samplers.formats.delimited.header import Header
 from samplers.formats.delimited.numbers import GARBLED, NUMBER, TEXT
+from samplers.formats.delimited.summary_rows import SummaryRows
 from samplers.formats.layout import Layout
 from samplers.formats.limits import require_room
 
@@ -29,14 +30,14 @@ class Body:
         self.reader = CellReader(header.path, header.separator, len(header.names), header.lines)
         self.layout = layout
         self.rows = 0
-        self._header = header
+        self._header, self._summaries = header, SummaryRows(layout)
         self._columns = Columns(header, layout, self.reader.read(b"\n"))  # an empty line, in the header's place
         self._chains: list[tuple[Label, GrowingChain]] = []
         self._open: dict[Label, GrowingChain] = {}  # the latest under each label
 
     def add(self, rows: Rows, share: float) -> None:
         """Take in `reader`'s next rows. They are `share` of the whole file, which tells how much room it will need."""
-        rows = self._without_headings(rows)
+        rows = self._without_headings(self._summaries.without(rows))
         if not len(rows):
             return
         if not self.rows:
@@ -113,7 +114,7 @@ class Body:
     def snapshot(self, notes: list[str]) -> FileDraws:
         """The chains so far. Later blocks leave them as they are."""
         path, found = self._header.path, self._chains or [(1, GrowingChain(len(self._columns.names)))]
-        notes = [*notes, *self._columns.notes()]
+        notes = [*notes, *self._summaries.notes(), *self._columns.notes()]
         if not self._header.named:
             notes.append("there is no header, so the columns are named by position.")
         if len(self._chains) > len(self._open):

@@ -12,13 +12,18 @@ from samplers.draws import Floats
 if TYPE_CHECKING:
     import polars as pl
 
-NUMBER, EMPTY, MISSING, TEXT, GARBLED = range(5)  # the kinds of cell; a garbled one looks like a number but isn't
+# The kinds of cell. A garbled one looks like a number but isn't; a statistic is text that names one, such as "Mean".
+NUMBER, EMPTY, MISSING, TEXT, GARBLED, STATISTIC = range(6)
 
 SPREADSHEET_ERROR = r"#(?:n/a|nv|(?:¡|¿)?[a-z/0]+[!?])"
 _MISSING = rf"na|n/a|<na>|null|none|missing|[-.?]|[+-]?(?:nan\(\w*\)|1\.#(?:ind|qnan)0*)|{SPREADSHEET_ERROR}"
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf", "1.#inf": "inf", "-1.#inf": "-inf"}
 _SPACES = r"[\s'’]"
 _GARBLED = r"^\(?[+-]?\d+([.,\s]\d{3})*([.,]\d+)?(e[+-]?\d+)?\s?[-%)]?$"
+_STATISTIC = (
+    r"\b(mean|average|avg|median|sd|s\.d|std|st\.?dev|deviation|se|mcse|var|variance|min|minimum|max|maximum"
+    r"|sum|total|count|quantile|quartile|percentile|ess|r-?hat)\b"
+)
 _EXPONENT = r"[ed][+\-−]?\d+"  # Fortran writes 1.5D-03
 _LOOKS_NUMERIC = re.compile(
     rf"[+\-−]?(?:(?:\d+(?:[.,\s'’]\d+)*[.,]?|[.,]\d+)(?:{_EXPONENT})?|inf|infinity|nan)", re.IGNORECASE
@@ -90,6 +95,8 @@ class NumberReader:
             .then(MISSING)
             .when(cell.str.contains(_GARBLED))
             .then(GARBLED)
+            .when(cell.str.contains(_STATISTIC))
+            .then(STATISTIC)
             .otherwise(TEXT)
         )
         table = (
