@@ -48,6 +48,10 @@ class TruthWorker(Generic[Answer]):
     def pending(self) -> bool:
         """Whether any answer since the last call of this was out of date."""
         waiting, self._waiting = self._waiting, set()
+        if not waiting:
+            del self._truths[:-1]  # they would keep their models alive
+            recent = [truth for truth, _ in self._truths]
+            self._known = {names: known for names, known in self._known.items() if known[0][0] in recent}
         return bool(waiting)
 
     def ask(self, request: Request, names: Hashable, *where: object) -> Answer | None:

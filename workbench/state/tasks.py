@@ -1,5 +1,6 @@
 """Reading or writing a file while the window goes on."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -9,6 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from samplers.cancelling import Cancelled
 from samplers.errors import InputError
 from samplers.formats.progress import Progress
+
+if sys.platform == "win32":  # its allocator there crashes once the thread that loaded it has ended, as a task's does
+    import polars  # noqa: F401
 
 Answer = TypeVar("Answer")
 

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from samplers.project import Project
+from samplers.project import Project, example
 from samplers.running.run import Run
 from samplers.running.settings import Settings
 from samplers.saving import Work, load, save, work_of
@@ -86,7 +86,7 @@ def test_typing_is_not_lost_without_a_question_but_sliding_is(app):
 
 
 def test_costly_draws_are_not_lost_to_an_edit_until_the_user_agrees(app, monkeypatch):
-    window = app.open("exp(-x^2)")
+    window = app.open("exp(-x^2)", draws=200_000)  # enough for Windows' coarse CPU clock
     app.settle()
     run, bar = app.runner.run, window.filing.cost
     monkeypatch.setattr(unsaved, "COSTLY", 0)
@@ -151,7 +151,7 @@ def test_a_bad_option_in_a_project_is_shown_beside_the_sampler(app):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("p.mcmcw", "damaged"), ("<b>a.txt", "<b>a.txt"), ("d.R", "together with the model")]
+    ("name", "cause"), [("p.mcmcw", "damaged"), ("&lt;a.txt", "&lt;a.txt"), ("d.R", "together with the model")]
 )
 def test_a_bad_file_gets_a_message_and_costs_nothing(app, name, cause):
     (path := app.folder / name).write_text("y <- c(1, 2)" if name == "d.R" else "no\nnumbers\nhere\n")
@@ -204,3 +204,26 @@ def test_unsaved_text_comes_back_after_a_kill_but_not_from_a_window_that_is_open
 def test_no_field_takes_a_dropped_file_which_a_file_manager_would_then_delete(app, name):
     window = app.open(name)
     assert [child for child in window.findChildren(QWidget) if child.acceptDrops()] == []
+
+
+def test_the_project_that_was_last_open_is_offered_again(app):
+    app.open("exp(-x^4)", draws=10)
+    app.settle()
+    path = app.export("mine.mcmcw", "save")
+    filing = app.open("normal-2d").filing
+    filing.offer_last()
+    app.click(filing.last.buttons["Reopen it"])
+    app.until(lambda: filing.document.path == path and not filing.last.isVisible())
+    app.runner.load(example("islands"))
+    filing = app.open("normal-2d").filing
+    filing.offer_last()
+    assert not filing.last.isVisible()
+
+
+@pytest.mark.parametrize(("typed", "asks"), [("x ~ cauchy(0, 1)", False), ("x ~ cauchy(0, 1.25)", True)])
+def test_only_what_a_lesson_dictated_is_let_go_without_a_question(app, typed, asks):
+    window = app.open("importance-light-tails", draws=10)
+    app.type(window.setup.sampler.fields["instrumental"].editor.box, typed)
+    app.settle()
+    window.commands["new"].trigger()
+    assert bool(app.question) == asks
