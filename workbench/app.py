@@ -27,12 +27,12 @@ def launch(project: Project | None = None, files: Sequence[Path] = ()) -> int:
     """Open the window on a project, on files, or else on an example, and return the exit status once it has closed."""
     compiler = Compiler()
     try:
-        return _show(project or example(OPENING_EXAMPLE), files, compiler)
+        return _show(project, files, compiler)
     finally:
         compiler.close()
 
 
-def _show(project: Project, files: Sequence[Path], compiler: Compiler) -> int:
+def _show(project: Project | None, files: Sequence[Path], compiler: Compiler) -> int:
     application = QApplication.instance() or QApplication(["mcmc-workbench"])
     assert isinstance(application, QApplication)
     application.setApplicationName(NAME)
@@ -60,8 +60,11 @@ def _show(project: Project, files: Sequence[Path], compiler: Compiler) -> int:
     if files:
         bench.open(Work(files=Files(tuple(files))))  # an empty bench, until they have been read
         window.filing.document.open(files)
-    else:
+    elif project:
         bench.runner.load(project)
+    else:
+        bench.runner.load(example(OPENING_EXAMPLE))
+        window.filing.offer_last()
     window.show()
     status = application.exec()
     signal.signal(signal.SIGINT, signal.SIG_DFL)

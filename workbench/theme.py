@@ -55,7 +55,7 @@ def blend(under: str, over: str, share: float) -> str:
     return "#" + bytes(round(low + share * (high - low)) for low, high in pairs).hex()
 
 
-# The first six chain colours are Okabe and Ito's, which stay distinct under the common kinds of colour blindness.
+# But for the violet and the olive, the chain colours are Okabe and Ito's, which suit colour blindness.
 LIGHT = Theme(
     name="light",
     window="#f3f4f6",
@@ -69,7 +69,7 @@ LIGHT = Theme(
     good="#1a7f4b",
     warning="#9a6200",
     error="#c62f3b",
-    chains=("#0072b2", "#e09400", "#009e73", "#cc6ba4", "#45a9e3", "#d55e00", "#5b3fa8", "#7d7a2a"),
+    chains=("#0072b2", "#e09400", "#009e73", "#cc6ba4", "#5b3fa8", "#d55e00", "#45a9e3", "#7d7a2a"),
 )
 DARK = Theme(
     name="dark",
@@ -84,6 +84,6 @@ DARK = Theme(
     good="#56c98a",
     warning="#eab54e",
     error="#ff7b81",
-    chains=("#3d9be0", "#f0ad24", "#1fbf92", "#e08bbb", "#9bd8fa", "#f0742a", "#a48cf0", "#c9c65a"),
+    chains=("#3d9be0", "#f0ad24", "#1fbf92", "#e08bbb", "#a48cf0", "#f0742a", "#9bd8fa", "#c9c65a"),
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}

@@ -86,8 +86,6 @@ def test_from_a_pasted_document_to_a_report(app, size):
         if "dnrom" in message:
             assert message.startswith("Line 14:")
             assert "dnorm" in message
-            for _ in "dnrom":
-                app.key(Qt.Key.Key_Delete)
             app.qtbot.keyClicks(pages.model.box, "dnorm")
         else:
             assert pages.model.box.extraSelections()[0].cursor.selectedText() == "W"

@@ -33,6 +33,7 @@ _HEADINGS = {
     " ": "Remove the chain (Delete).",
 }
 _DATA, _ORIGIN = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_FEWEST_TO_MARK = 100  # proposals; the rate of fewer is outside the band by chance too often
 _MOST_IN_START = 50  # variables; the rest keep their values when a start is retyped
 
 
@@ -173,7 +174,10 @@ class ChainTable(QTableWidget):
         self._show_columns()
         with QSignalBlocker(self):
             if rows != self._rows:
+                added = 0 < len(self._rows) < len(rows) and not rows[-1][1]
                 self._lay_out(rows)
+                if added:
+                    self.scrollToBottom()
             first = max(self.rowAt(0), 0)
             for row, (number, second) in [*enumerate(rows)][first : first + self.height() // 16 + 1]:
                 (self._fill_trouble if second else self._fill)(row, chains[number])
@@ -230,7 +234,8 @@ class ChainTable(QTableWidget):
         draws.setText(f"{count:,}" if count < 100_000 else brief(count))
         draws.setToolTip(f"{count:,}")
         rate, band = (sampling.acceptance, sampling.band) if sampling else (None, None)
-        mark = "" if rate is None or not band else "▾ " if rate < band[0] else "▴ " if rate > band[1] else ""
+        judged = band if sampling and sampling.proposals >= _FEWEST_TO_MARK else None
+        mark = "" if rate is None or not judged else "▾ " if rate < judged[0] else "▴ " if rate > judged[1] else ""
         accepted.setText("" if rate is None else f"{mark}{rate:.{int(0 < rate < 0.0995)}%}")
         accepted.setData(_DATA, (rate, *band) if band and rate is not None else None)
         accepted.setToolTip(f"This sampler does best from {band[0]:.0%} to {band[1]:.0%}." if band else "")

@@ -24,8 +24,8 @@ def _figure(value: float) -> str:
 def _row(name: str, tip: str, before: float, now: float) -> tuple[str, ...]:
     if not (before > 0 and now > 0):
         return tip, name, _figure(before), _figure(now)
-    sign, ratio = ("×", now / before) if now >= before else ("÷", before / now)
-    return tip, name, _figure(before), f"{_figure(now)}  {sign}{ratio:,.{int(ratio < 9.95)}f}"
+    way, ratio = ("more", now / before) if now >= before else ("less", before / now)
+    return tip, name, _figure(before), f"{_figure(now)}, {ratio:,.{int(ratio < 9.95)}f}× {way}"
 
 
 def rows_for(pinned: Record, now: Record, names: tuple[str, ...]) -> list[tuple[str, ...]]:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from samplers.project import Lesson, Project, examples
 from samplers.targets.source import Source
@@ -30,10 +30,30 @@ class LessonForm(QWidget):
         self.tries.setTextFormat(Qt.TextFormat.RichText)
         self.to_try = Section("Things to try", self.tries)
         self.to_try.header.setObjectName("subsection")
-        boxes.column(self, self.choice, self.watch, self.to_try, gap=5)
+        self.back, self.on = (
+            self._turner("‹", "Previous example (Ctrl+PgUp)", -1),
+            self._turner("›", "Next example (Ctrl+PgDown)", 1),
+        )
+        boxes.column(self, boxes.row(None, self.choice, self.back, self.on, gap=2), self.watch, self.to_try, gap=5)
         self.setFocusProxy(self.choice)
         self.choice.activated.connect(self._chosen)
         self._runner.loaded.connect(self._show)
+
+    def turn(self, by: int) -> None:
+        """To the example that many further on. From a target of one's own, the next is the first."""
+        names, name = [*self._examples], self.choice.currentData()
+        place = (names.index(name) if name else -1) + by
+        if 0 <= place < len(names):
+            self._open(self._examples[names[place]])
+
+    def _turner(self, sign: str, tip: str, by: int) -> QToolButton:
+        button = QToolButton()
+        button.setText(sign)
+        button.setToolTip(tip)
+        button.setAccessibleName(tip)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.clicked.connect(lambda: self.turn(by))
+        return button
 
     def _listing(self) -> QStandardItemModel:
         listing = QStandardItemModel(self)
@@ -55,13 +75,19 @@ class LessonForm(QWidget):
     def _chosen(self) -> None:
         name = self.choice.currentData()
         self._show()  # the list stays as it was if the user thinks better of it
-        project = self._examples[name] if name else blank_project()
+        self._open(self._examples[name] if name else blank_project())
+
+    def _open(self, project: Project) -> None:
         self._bench.replacement_wanted.emit(lambda: self._runner.load(project))
 
     def _show(self) -> None:
         lesson = self._runner.project.lesson
         name = next((name for name, project in self._examples.items() if project.lesson == lesson), None)
         self.choice.setCurrentIndex(self.choice.findData(name) if name else 0)
+        names = [*self._examples]
+        for button, end in (self.back, names[0]), (self.on, names[-1]):
+            button.setVisible(name is not None)
+            button.setEnabled(name != end)
         self.watch.say(lesson.watch)
         items = "".join(f"<li style='margin-bottom: 3px'>{escape(thing)}</li>" for thing in lesson.things_to_try)
         self.tries.setText(f"<ol style='margin: 0 0 0 18px; -qt-list-indent: 0'>{items}</ol>")

@@ -11,6 +11,7 @@ from samplers.methods import AUTO, METHODS, method_for, option_names
 from samplers.running.run import TooLarge
 from workbench.docks.bugs.remarks import home_of
 from workbench.docks.forms import Form
+from workbench.editors import boxes
 from workbench.editors.fields import Choice
 from workbench.editors.labels import Text, tooltip
 from workbench.editors.options import OptionField, Value, field_for
@@ -33,9 +34,8 @@ class SamplerForm(QWidget):
         explain_disabled(self.choice)
         self.problem, self._options = Text(tone="problem"), QWidget()
         self.fields: dict[str, OptionField] = {}
-        self._option_form, form = Form(self._options), Form(self)
-        for widget in (self.choice, self._options, self.problem):
-            form.addRow(widget)
+        self._option_form = Form(self._options)
+        boxes.column(self, self.choice, self._options, self.problem, gap=5)
         self.setFocusProxy(self.choice)
         self.choice.activated.connect(self._chosen)
         self._runner.loaded.connect(self._loaded)

@@ -10,6 +10,7 @@ from workbench.docks.lesson import LessonForm
 from workbench.docks.sampler import SamplerForm
 from workbench.docks.target import TargetForm
 from workbench.editors import boxes
+from workbench.editors.labels import Text
 from workbench.state.bench import Bench
 
 
@@ -28,16 +29,27 @@ class Setup(QScrollArea):
         boxes.column(page, *self.sections.values(), gap=8, margins=(10, 6, 10, 8)).addStretch()
         self.setWidget(page)
         self.extent.refused.connect(lambda: self.reveal("Draws and seed"))
+        self._runner, self._error = bench.runner, bench.runner.error
+        bench.runner.changed.connect(self._show_error)
 
     def unfold(self, roomy: bool) -> None:
-        for section in (self.lesson.to_try, self.sections["Draws and seed"]):
-            section.header.setChecked(roomy)
+        self.sections["Draws and seed"].header.setChecked(roomy)
 
     def reveal(self, title: str) -> None:
         section = self.sections[title]
         section.header.setChecked(True)
-        QTimer.singleShot(30, section, lambda: self.ensureWidgetVisible(section, 0, 8))  # once it has been laid out
+        self._scroll_to(section)
 
     def go_to(self, title: str) -> None:
         self.reveal(title)
         self.sections[title].body.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_error(self) -> None:
+        if self._runner.error is not self._error:
+            self._error = self._runner.error
+            for text in self.findChildren(Text):
+                if text.property("tone") == "problem" and text.isVisible():
+                    self._scroll_to(text)
+
+    def _scroll_to(self, widget: QWidget) -> None:
+        QTimer.singleShot(30, widget, lambda: self.ensureWidgetVisible(widget, 0, 8))  # once it has been laid out

@@ -15,7 +15,6 @@ from workbench.icons import swatch
 from workbench.state.bench import Bench
 from workbench.state.playback import SLOW_PACE
 from workbench.state.updates import Row, by_update
-from workbench.wording import capitalised
 
 _PIXELS = 13, 21  # the smallest and the largest type
 _GLUED = (  # what a line is not broken within
@@ -87,7 +86,7 @@ class StepDock(QScrollArea):
         elif bench.draws.independent and sampling.proposals:
             self.count.say(f"{sampling.iterations:,} kept of {sampling.proposals:,}")
         else:
-            self.count.say(f"{'tuning' if sampling.iterations <= bench.warm_up else 'step'} {sampling.iterations:,}")
+            self.count.say(f"step {sampling.iterations:,}" + " (tuning)" * (sampling.iterations <= bench.warm_up))
         self._row.setVisible(not (bench.run and bench.run.target.model and not bench.run.plan.kernel.explain))
         self.hint.say("" if self.lines else self._why_empty())
 
@@ -97,8 +96,7 @@ class StepDock(QScrollArea):
             return _sweep(self._bench.updates.rows)
         if run is None or run is not self._bench.feed or not run.plan.kernel.explain:
             return "There is no record of these chains' single steps."
-        again = "" if self._bench.growing else "Restart, then "
-        return capitalised(f"{again}press Step (F6), or slow the pace to {SLOW_PACE}/s, to see what the sampler does.")
+        return f"Press Step (F6), or run at {SLOW_PACE}/s or less, to see what the sampler does."
 
     def _show_step(self) -> None:
         followed = self._bench.scene.followed

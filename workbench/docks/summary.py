@@ -7,7 +7,7 @@ from samplers.diagnostics import COLUMNS, Summary, doubt, is_sampler_column
 from workbench.docks.summary_table import INTERVALS, SummaryTable
 from workbench.editors import boxes
 from workbench.editors.fields import Choice
-from workbench.editors.labels import Text, tooltip
+from workbench.editors.labels import Line, tooltip
 from workbench.state.bench import Bench
 from workbench.wording import counted
 
@@ -26,7 +26,7 @@ class SummaryDock(QWidget):
     def __init__(self, bench: Bench, settings: QSettings) -> None:
         super().__init__()
         self._bench, self._settings = bench, settings
-        self.table, self.coverage = SummaryTable(bench), Text(" ", "muted")
+        self.table, self.coverage = SummaryTable(bench), Line("muted")
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setFixedWidth(110)
         self.filter.setAccessibleName("Filter the variables")
@@ -63,14 +63,12 @@ class SummaryDock(QWidget):
         self._count()
 
     def _count(self) -> None:
+        """Notes come first, because a narrow window cuts the line short."""
         bench, summary = self._bench, self._bench.statistics.summary
         notes = summary.notes if summary and not (bench.growing and bench.playback.playing) else ()
-        elsewhere = (
-            bench.draws.notes if bench.files else bench.run.target.notes if bench.run and bench.run.target.model else ()
-        )
-        notes = tuple(note for note in notes if note not in elsewhere)  # beside the files, or beneath the model
-        extent = coverage(summary, sum(map(len, bench.scene.kept.chains)))
+        if bench.files or bench.run:  # the draws' own are beside the files, the target or the sampler's options
+            notes = tuple(note for note in notes if note not in bench.draws.notes)
         rows = filter(None, map(bench.statistics.rows.get, bench.in_sight))
-        if any(doubt(row, column.key) for row in rows for column in COLUMNS):
-            notes = ("! marks a doubt.", *notes)
-        self.coverage.say(" ".join([extent + "." * bool(notes), *notes]))
+        marked = any(doubt(row, column.key) for row in rows for column in COLUMNS)
+        extent = coverage(summary, sum(map(len, bench.scene.kept.chains)))
+        self.coverage.say(" ".join([*notes, extent + ". ! marks a doubtful value." * marked]))

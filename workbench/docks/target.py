@@ -11,6 +11,7 @@ from samplers.targets.target import Constant, Target
 from workbench.docks.bugs.pages import ModelPages
 from workbench.docks.forms import ChooseFiles, Form
 from workbench.docks.python import PythonForm
+from workbench.editors import boxes
 from workbench.editors.code import CodeEditor
 from workbench.editors.fields import Choice
 from workbench.editors.labels import Text
@@ -49,15 +50,14 @@ class TargetForm(QWidget):
         tip = "One statement for each variable. They are drawn in this order, over and over."
         self.conditionals = CodeEditor("Full conditionals", "x ~ normal(y / 2, 1)\ny ~ normal(x / 2, 1)", tip)
         self.python, self.problem = PythonForm(bench.runner, choose_files), Text(tone="problem")
+        self.notes = Text(tone="warning")
         self._model_pages, self._model = model_pages, Source()  # the model that another kind of target has replaced
         self.formula.box.divert = model_pages.take_document
         self.sliders: dict[str, NumberSlider] = {}
         self._constants = QWidget()
-        self._slider_form, form = Form(self._constants), Form(self)
-        for widget in (self.kind, self.formula, self._caption, self.conditionals, self.python):
-            form.addRow(widget)
-        form.addRow(self.problem)
-        form.addRow(self._constants)
+        self._slider_form = Form(self._constants)
+        texts = self.formula, self._caption, self.conditionals
+        boxes.column(self, self.kind, *texts, self.python, self.problem, self.notes, self._constants, gap=5)
         self.kind.activated.connect(self._kind_chosen)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
         self._patience.timeout.connect(self._typed)
@@ -143,6 +143,7 @@ class TargetForm(QWidget):
         for editor in (self.formula, self.conditionals):
             editor.show_error(error if editor is owner else None)
         self.problem.say(str(error) if error and not owner else "")
+        self.notes.say("\n".join(runner.valid.target.notes if runner.valid and not (error or source.model) else ()))
         self._show_constants()
 
     def _show_constants(self) -> None:

@@ -117,6 +117,7 @@ class CodeBox(QPlainTextEdit):
     def _changed(self) -> None:
         if self._plain is not None and (plain := self.toPlainText()) != self._plain:  # recolouring is a change too
             cursor, one_key = self.textCursor(), abs(len(plain) - len(self._plain)) == 1
+            one_key |= len(plain) == 1  # typed over all that was there
             name = re.search(r"(?<![\w.])[^\W\d][\w.]*$", cursor.block().text()[: cursor.positionInBlock()])
             self.text, self._plain, self.half_typed = plain, plain, name[0] if name and one_key else ""
             self.typed.emit()
@@ -159,4 +160,5 @@ class CodeEditor(QWidget):
         self.box.setVerticalScrollBarPolicy(
             policy.ScrollBarAlwaysOn if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
         )
-        self.box.setFixedHeight(min(max(lines, 2), _MOST_LINES) * self.box.fontMetrics().lineSpacing() + 12)
+        height = min(max(lines, 1 if self.text else 2), _MOST_LINES) * self.box.fontMetrics().lineSpacing() + 12
+        self.box.setFixedHeight(height)

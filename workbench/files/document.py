@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,7 @@ _OPENABLE = (
 )
 _WITH_DRAWS = f"Project with its draws (*{SUFFIX})"
 _KINDS = (_WITH_DRAWS, f"Project without draws (*{SUFFIX})", f"Project as plain text, without draws (*{PLAIN_SUFFIX})")
+_LONGEST_LESSON = 600  # characters
 _CONSTANT = re.compile(r"<-\s*[-+]?[\d.]+(?:e[-+]?\d+)?")
 
 
@@ -33,15 +35,20 @@ class Document:
         self.path: Path | None = None  # where Save writes
         self._with_draws = True
         self._saved: object = None  # the state when it was opened or saved; None until the first run is there
-        self._typed: object = None
+        self._typed: tuple[str, ...] | None = None
         bench.runner.loaded.connect(self._loaded)
         bench.replacement_wanted.connect(self.unless_lost)
         bench.counted.connect(self._settle)
 
     @property
     def edited(self) -> bool:
-        """Whether there is typing that is not saved. Moving an example's sliders is not worth a question."""
-        return _typing(self._bench.runner.project) != self._typed
+        """Whether there is typing that is not saved. Moving sliders, or typing what a lesson dictates, is none."""
+        project = self._bench.runner.project
+        if self._typed is None:
+            return True
+        dictated = "".join("".join(project.lesson.things_to_try).split())
+        changes = (_inserted(old, new) for old, new in zip(self._typed, _typing(project), strict=True) if old != new)
+        return not all(change and change in dictated for change in changes)
 
     @property
     def costly(self) -> bool:
@@ -198,10 +205,18 @@ class Document:
         return bench.runner.project, bench.slicing, rows
 
 
-def _typing(project: Project) -> object:
+def _typing(project: Project) -> tuple[str, ...]:
     source = project.source
-    texts = [
-        _CONSTANT.sub("", text) for text in (source.density, source.log_density, source.conditionals, source.model)
-    ]
-    statements = [value for value in project.settings.options.values() if "~" in str(value)]
-    return texts, source.python, source.variables, source.data, source.inits, statements
+    texts = source.density, source.log_density, source.conditionals, source.model
+    statements = (str(value) for value in project.settings.options.values() if "~" in str(value))
+    values = ("\0".join(f"{each.name}\0{each.text}" for each in some) for some in (source.data, source.inits))
+    python = " ".join((source.python, *source.variables))
+    return *(_CONSTANT.sub("", text) for text in texts), python, "\n".join(statements), *values
+
+
+def _inserted(old: str, new: str) -> str:
+    """The one stretch of `new` that differs from `old`, without spaces. Long texts are no lesson's."""
+    if len(old) + len(new) > _LONGEST_LESSON:
+        return ""
+    changes = [each for each in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if each[0] != "equal"]
+    return "".join(new[changes[0][3] : changes[-1][4]].split())

@@ -25,6 +25,9 @@ class RecentMenu(QMenu):
         entry = [str(path.absolute()) for path in paths]
         self._store([entry, *(other for other in self._entries() if other != entry)][:_MOST])
 
+    def latest(self) -> list[Path]:
+        return [Path(name) for entry in self._entries()[:1] for name in entry]
+
     def _entries(self) -> list[list[str]]:
         self._settings.sync()  # another window may have added some
         with suppress(ValueError):

@@ -26,14 +26,14 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _groups(draws: Draws, selected: Sequence[str]) -> dict[str, list[str]]:
-    """By array. A lone element stands for all of its array, and so do the first two, which are plotted unasked."""
+    """By array, the longest first. One element stands for all of its array, as do the two that are plotted unasked."""
     groups: dict[str, list[str]] = {}
     for name in filter(draws.columns.__contains__, selected):
         groups.setdefault(_split(name)[0], []).append(name)
     for array, names in groups.items():
         if array and len(names) <= 2:
             names[:] = [name for name in draws.variables if name.startswith(array) and _split(name)[0] == array]
-    return groups
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
 def _quantiles(values: Floats, log_weights: Floats | None) -> Floats:
@@ -76,11 +76,12 @@ class Intervals(Plotter):
         room, ink = width / view.width, request.theme.muted  # pixels for each variable
         marks: list[Mark] = [
             Whiskers(x, lowest, highest, ink, request.opacity, 1.2),
-            Whiskers(x, low, high, ink, 0.45 * request.opacity, min(max(0.5 * room, 1.5), 14)),
+            Whiskers(x, low, high, ink, 0.3 * request.opacity, min(max(0.7 * room, 1.5), 26)),
         ]
-        for chain, part in zip(chains, rows, strict=True):
-            size, whose = min(max(0.5 * room, 2.5), 6), f"chain {chain.number}"
-            marks.append(Dots(x, quantiles([part])[2], request.colour(chain), request.opacity, size, whose))
+        shifts = np.linspace(-1, 1, len(chains) + 2)[1:-1] * min(0.45, 14 / room)
+        for chain, part, shift in zip(chains, rows, shifts, strict=True):
+            size, whose = min(max(0.3 * room, 2.5), 5.5), f"chain {chain.number}"
+            marks.append(Dots(x + shift, quantiles([part])[2], request.colour(chain), request.opacity, size, whose))
         y = Scale(array or "value", self.fit(array, extent(np.hstack([lowest, highest])), 0.06))
         return Chart(Scale(label, whole, names=_ticks(names, room)), y, marks)
 

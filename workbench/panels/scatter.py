@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from workbench.panels.scatter_figure import BEHIND_A_STEP, Scatter, start_of
+from samplers.diagnostics import is_sampler_column
+from workbench.panels.scatter_figure import BEFORE, BEHIND_A_STEP, Scatter, start_of
 from workbench.plots.painting import paint_symbol
 from workbench.plots.panel import Panel
 
@@ -22,7 +23,24 @@ class ScatterPanel(Panel):
     period, rest = 0.0, 3.0
     start_requested = Signal(dict)
     start_moved = Signal(int, dict)
+    pair_requested = Signal(list)
     _hand: QPointF | None = None
+
+    def offer(self) -> str:
+        """With one variable selected, the scatter has lost the others' shape."""
+        pair = self._pair()
+        other = next((name for name in pair if self.scene and name not in self.scene.plotted), "")
+        return f"Plot against {other[:16]}".replace("&", "&&") * bool(other)
+
+    def take_offer(self) -> None:
+        self.pair_requested.emit(self._pair())
+
+    def _pair(self) -> list[str]:
+        if self.scene is None or not self.figure.charts or not self.figure.charts[0].x.label.endswith(BEFORE):
+            return []
+        name, draws = self.figure.charts[0].y.label, self.scene.draws
+        other = next((each for each in draws.variables if each != name and not is_sampler_column(each)), name)
+        return [each for each in draws.variables if each in (name, other)]
 
     def _names(self) -> tuple[str, ...]:
         """The variables on the axes, or none if the picture is not yet of those that are selected."""

@@ -21,6 +21,7 @@ from workbench.scene import Followed
 _PATH = 24  # steps
 _MOST_CELLS = 500_000
 _MOST_MARKED = 600
+BEFORE = ", the draw before"
 BEHIND_A_STEP = 0.35  # the opacity of the draws and starts while a step is shown
 
 
@@ -118,7 +119,7 @@ class Scatter(Plotter):
         needed = [
             span and Span(span.low - 0.3 * j, span.high + 0.3 * j) for span, j in zip(needed, jitter, strict=True)
         ]
-        label = f"{names[0]}, the draw before" if names[0] == names[1] else names[0]
+        label = names[0] + BEFORE if names[0] == names[1] else names[0]
         x, y = (self.fit(name, span, 0.08) for name, span in zip(names, needed, strict=True))
         return Scale(label, x, jitter[0]), Scale(names[1], y, jitter[1]), jitter, truth
 

@@ -189,7 +189,7 @@ class Bench(QObject):
     def pin(self, pinned: bool) -> None:
         """Keep the run's kept draws so far, and its figures, beside later runs; or let them go."""
         if pinned and self.can_pin and self.run and (record := self.record()):
-            self.comparison.pin(self.run, self.scene.kept, record)
+            self.comparison.pin(self.run, self.scene.kept, record, self.runner.original.source)
         else:
             self.comparison.unpin()
         self._compose()
@@ -219,6 +219,8 @@ class Bench(QObject):
         if self.feed is not self.runner.run:
             self.feed = Stored(Draws((), ()))
         self.files, self._keeps_burn_in, self._chosen = None, False, ()
+        if self.comparison.source != self.runner.project.source:  # its curves would be of another target
+            self.pin(False)
         self.look(thin=1, hidden=frozenset(), finding=None, followed=1)
 
     def _run_changed(self) -> None:
@@ -246,6 +248,8 @@ class Bench(QObject):
             self._compose()
             if self.view.hidden:
                 self.look(hidden=self.view.hidden & {chain.number for chain in draws.chains})
+            if self.run and old.chains and len(added := draws.chains[len(old.chains) :]) == 1:
+                self.look(followed=added[0].number)
             if draws.names != old.names:
                 self.look(selected=self._selection())
         if self.files and (burn_in := self.files.burn_in_after(self.view.burn_in)) != self.view.burn_in:

@@ -11,6 +11,7 @@ from samplers.draws import Draws
 from samplers.errors import InputError
 from samplers.running.run import Run
 from samplers.running.settings import Settings
+from samplers.targets.source import Source
 from samplers.targets.target import Target
 from workbench.background import Background
 
@@ -66,6 +67,7 @@ class Comparison:
     def __init__(self) -> None:
         self.draws: Draws | None = None  # the pinned run's kept draws
         self.pinned: Record | None = None
+        self.source: Source | None = None  # of the project in which it was pinned, as that was opened
         self.seconds = math.nan  # for one iteration of the run on screen
         self._worker: Background[float] = Background("timing")
         self._stop = threading.Event()
@@ -76,14 +78,15 @@ class Comparison:
     def busy(self) -> bool:
         return self._worker.busy
 
-    def pin(self, run: Run, kept: Draws, record: Record) -> None:
+    def pin(self, run: Run, kept: Draws, record: Record, source: Source) -> None:
+        self.source = source
         self.draws, self.pinned = replace(kept, chains=tuple(filter(len, kept.chains))), record
         self._time(run)
         self._timing_the_pinned = True
 
     def unpin(self) -> None:
         self._abandon()
-        self.draws = self.pinned = self._timed = None
+        self.draws = self.pinned = self.source = self._timed = None
 
     def poll(self, run: Run | None) -> None:
         if self.pinned and (seconds := self._worker.take()) is not None:

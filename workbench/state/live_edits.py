@@ -37,6 +37,14 @@ class LiveEdits:
             self._extend(run, iterations or max(run.planned - run.burn_in, 100))
             playback.play(playback.playing or self.length_refusal is None)
 
+    def step(self) -> None:
+        """One move of each chain, past the end of the run if need be."""
+        playback = self._runner.playback
+        if (run := self._runner.own_run) and run.finished and any(not walker.error for walker in run.walkers):
+            playback.play(False)
+            self._extend(run, 1)
+        playback.step()
+
     def start_chain(self, start: Start, number: int | None = None) -> None:
         """Add a chain, or begin chain `number` again. The others go on."""
         self._change_chains(lambda run: run.start_chain(start, number), [number])

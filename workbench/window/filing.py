@@ -12,6 +12,7 @@ from workbench.files.document import Document
 from workbench.files.exports import Exports
 from workbench.files.form import FilesForm
 from workbench.files.notice import Notice
+from workbench.files.opening import named
 from workbench.files.recent import RecentMenu
 from workbench.files.recovery import Recovery
 from workbench.first_launch import OPENING_EXAMPLE
@@ -26,12 +27,15 @@ _COSTLY = "This change would discard draws that took a while to make, and are no
 class Filing:
     def __init__(self, window: "Window", settings: QSettings, recovery: Path) -> None:
         self._window, bench, runner = window, window.bench, window.runner
-        self._imported = False
+        self._settings, self._imported = settings, False
         self.recent = RecentMenu(window, settings, lambda paths: self.document.open(paths))
         self.document: Document = Document(bench, window.dialogs, self.recent.remember)
         self.exports: Exports = Exports(bench, window.dialogs, self.document.file_name)
         self.recovery = Recovery(window, bench, self.document, recovery)
         self.cost = Notice(window, "cost", {"&Keep the draws": runner.back_out, "&Discard them": runner.go_ahead})
+        again = {"Reope&n it": lambda: self.document.open(self.recent.latest()), "Not now": lambda: self.last.say("")}
+        self.last: Notice = Notice(window, "last", again)
+        runner.loaded.connect(lambda: self.last.say(""))
         leave = partial(self.document.unless_lost, lambda: runner.load(example(OPENING_EXAMPLE)))
         self.form = FilesForm(bench, self.document, leave)
         window.side.addWidget(self.form)
@@ -40,6 +44,15 @@ class Filing:
         bench.tasks.failed.connect(window.dialogs.tell)
         bench.counted.connect(self._show)
         runner.changed.connect(self._show)
+
+    def offer_last(self) -> None:
+        """To someone who left off in work of their own, and not in an example."""
+        paths = self.recent.latest()
+        if paths and self._settings.value("left-own-work", type=bool) and self.recovery.notice.isHidden():
+            self.last.say(f"Last time you had {named(paths)} open.")
+
+    def note_last(self) -> None:
+        self._settings.setValue("left-own-work", bool(self.document.path or self._window.bench.files))
 
     def _take_drops(self) -> None:
         """Editors and plots would swallow a file that was dropped on them. Those that are made later decline it."""

@@ -34,7 +34,8 @@ def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     if widget.isVisible() and widget.isEnabled() and not widget.isWindow():
         if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
             yield widget
-        for child in widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        for child in sorted(children, key=lambda child: ((child.geometry().center().y() + 4) // 16, child.x())):
             yield from tab_stops(child)
 
 

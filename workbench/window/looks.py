@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from samplers.resources import RESOURCES
 from workbench.theme import DARK, LIGHT, THEMES, Theme, blend
 
 SYSTEM = "system"
@@ -16,6 +17,7 @@ def theme_called(name: str) -> Theme:
 def style_sheet(theme: Theme) -> str:
     selected, hovered = blend(theme.base, theme.accent, 0.14), blend(theme.window, theme.text, 0.08)
     rule = blend(theme.window, theme.border, 0.7)
+    tick = (RESOURCES / "icons" / f"tick-{theme.name}.svg").as_posix()
     return f"""
     QMainWindow::separator {{ background: {theme.window}; width: 5px; height: 5px; }}
     QMainWindow::separator:hover {{ background: {theme.border}; }}
@@ -55,7 +57,10 @@ def style_sheet(theme: Theme) -> str:
     QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
         width: 12px; height: 12px; border: 1px solid {blend(theme.base, theme.muted, 0.7)}; background: {theme.base};
     }}
-    QCheckBox::indicator:unchecked:focus {{ border-color: {theme.accent}; }}
+    QCheckBox::indicator:checked, QTableView::indicator:checked {{
+        width: 12px; height: 12px; border: 1px solid {theme.accent}; background: {theme.accent}; image: url("{tick}");
+    }}
+    QCheckBox::indicator:unchecked:focus, QCheckBox::indicator:checked:focus {{ border-color: {theme.text}; }}
 
     QTableView {{ selection-background-color: {selected}; }}
     QListWidget::item {{ padding: 2px 4px; }}

@@ -46,6 +46,7 @@ class Window(QMainWindow):
     dialogs: Dialogs
     filing: Filing
     scatter: ScatterPanel
+    setup: Setup
     toolbar: Toolbar
     summary: SummaryDock
     model_pages: ModelPages
@@ -73,6 +74,7 @@ class Window(QMainWindow):
         self._may_close = self._interrupted = False
         self.scatter.start_requested.connect(bench.edits.start_chain)
         self.scatter.start_moved.connect(bench.edits.move_start)
+        self.scatter.pair_requested.connect(bench.select)
         self.trace.burn_in_dragged.connect(lambda edge: bench.set_burn_in(max(edge, bench.warm_up)))
         self.trace.fit_toggled.connect(self.commands["fit-burn-in"].trigger)
         bench.framed.connect(self._show_plots)
@@ -170,6 +172,7 @@ class Window(QMainWindow):
             self.filing.document.unless_lost(self.leave)
             return
         self.layouts.remember()
+        self.filing.note_last()
         self._settings.setValue("geometry", self.saveGeometry())
         self._settings.sync()
         self.timer.stop()

@@ -72,7 +72,7 @@ def _for_lesson(width: int, tabs: Sequence[str]) -> Plan:
         heights = {**plan.heights, "Model": 0.3, "Scatter": 0.46, "Verdict": 0.24}
         return Plan(plan.side, splits, [*plan.stacks, MODEL_DOCKS], plan.widths, heights)
     splits = [("Set-up", "Scatter", _ACROSS), ("Set-up", "Model", _DOWN), *plan.splits[2:]]
-    heights = {**plan.heights, "Set-up": 0.62, "Model": 0.38}
+    heights = {**plan.heights, "Set-up": 0.64, "Model": 0.36, "Scatter": 0.41, "Verdict": 0.32, "Summary": 0.27}
     return Plan(336, splits, [*plan.stacks, (*MODEL_DOCKS, "Chains")], plan.widths, heights)
 
 

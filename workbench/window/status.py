@@ -41,6 +41,8 @@ def state_of(bench: Bench) -> tuple[str, Tone]:
         return "Every chain was stopped by an error. The draws so far are kept.", "error"
     updates = [*dict.fromkeys(update for _, update, _ in bench.updates.rows or ())]
     sampler = run.method.title + f" ({', '.join(updates[:3] + ['…'] * (len(updates) > 3))})" * bool(updates)
+    if run.method.independent and (proposals := sum(each.proposals for each in samplings)):
+        sampler += f", keeping {sum(each.iterations for each in samplings) / proposals:.1%}"
     unit = "draw" if run.method.independent else "iteration"
     if not bench.growing:
         return f"Finished · {sampler} · {counted(reached, unit)} a chain{stopped}", "muted"

@@ -179,3 +179,20 @@ def test_closed_plots_let_go_of_an_old_run(student):
     student.finish("ring")
     gc.collect()
     assert rows() is None
+
+
+def test_the_course_is_paged_through_and_a_pin_stays_with_its_target(student):
+    student.finish("too-near")
+    student.pin()
+    student.click(student.window.setup.lesson.on)
+    assert (student.runner.project.lesson.title, bool(student.bench.comparison.pinned)) == ("Steps too large", True)
+    student.press(Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
+    assert (student.runner.project.lesson.title, student.bench.comparison.pinned) == ("An asymmetric proposal", None)
+    assert student.window.setup.lesson.tries.isVisible()
+
+
+def test_the_steps_shown_are_those_of_the_chain_that_was_just_started(student):
+    student.open("normal-2d")
+    student.click_scatter(1, -2)
+    student.step()
+    assert student.bench.scene.followed.number == 5

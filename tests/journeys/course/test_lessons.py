@@ -270,6 +270,9 @@ def test_funnel(student):
     student.select("y")
     assert student.tab("Density").figure.charts[0].x.label == "y"
     ess = student.row("y").ess_bulk
+    assert student.window.scatter.zoom_button.text() == "Plot against x"
+    student.click(student.window.scatter.zoom_button)
+    assert student.bench.scene.plotted == ("x", "y")
     student.choose(student.sampler.choice, "NUTS")
     assert "divergences" in student.findings
     student.choose(student.sampler.choice, "Gibbs")

@@ -72,3 +72,13 @@ def test_wide_tick_labels_are_all_drawn(user, scene_of, normal, centre, scale):
     wanted = [label for _, label in axis._tickLevels[0]]
     assert len(wanted) > 1
     assert [text for *_, text in axis.picture[2]] == wanted
+
+
+def test_a_run_of_the_usual_length_is_a_line_through_its_draws_with_a_frozen_stretch_on_top(user, scene_of, normal):
+    values = normal(4, 6000)
+    values[0, 0, 3000:4500], values[1, 0, 1234] = 0.1, 9
+    marks = user.open(TracePanel, scene_of(values)).figure.charts[0].marks
+    lines, still = marks[:4], marks[4]
+    assert all(np.array_equal(line.y, values[k, 0, line.x.astype(int) - 1]) for k, line in enumerate(lines))
+    assert (len(lines[1].x) < 1500, lines[1].y.max()) == (True, 9)
+    assert (still.x.min(), still.x.max(), *set(still.y)) == pytest.approx((3000, 4500, 0.1), abs=40)

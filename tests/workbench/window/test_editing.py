@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from samplers.methods import METHODS
+from samplers.project import example
 from workbench.editors.fields import read_count
 from workbench.editors.sliders import Range
 
@@ -131,3 +133,21 @@ def test_a_guessed_range_reaches_its_value(value, whole):
     covers = Range.around(value, whole)
     assert covers.low <= value <= covers.high
     assert abs(covers.value(covers.notch(value)) - value) <= (covers.high - covers.low) / 100
+
+
+def test_no_formula_is_cut_short_by_the_one_before(app):
+    form = app.open("binomial-gibbs", (1024, 740)).setup.target
+    for name in "normal-2d", "triangle", "funnel", "islands":
+        app.runner.load(example(name))
+        app.until(lambda: not app.runner.busy)
+        app.qtbot.wait(50)
+        for editor in filter(QWidget.isVisible, (form.formula, form.conditionals)):
+            assert editor.height() == editor.box.height(), name
+
+
+def test_an_option_grows_with_its_text(app):
+    editor = app.open("rejection", (1024, 740)).setup.sampler.fields["instrumental"].editor
+    app.type(editor.box, "# one\n# two\nx ~ uniform(0, 1)")
+    app.until(lambda: not app.runner.busy)
+    app.qtbot.wait(50)
+    assert editor.height() == editor.box.height() > 3 * editor.box.fontMetrics().lineSpacing()

@@ -25,10 +25,13 @@ def test_pausing_stepping_pacing_and_extending_give_the_draws_of_one_run(app):
     app.press("play")
     app.key(Qt.Key.Key_F8)
     app.settle()
-    assert not app.window.commands["step"].isEnabled()
+    assert not app.window.commands["play"].isEnabled()
+    app.press("step")
+    app.settle()
+    assert app.window.setup.extent.draws.value() == 301
     app.press("more")
     app.settle()
-    assert app.window.setup.extent.draws.value() == 600
+    assert app.window.setup.extent.draws.value() == 602
     with Run(app.runner.run.target, app.runner.project.settings) as run:
         run.resume()
         run.wait()
