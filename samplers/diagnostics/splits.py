@@ -55,7 +55,8 @@ def crosses_valley(series: Sequence[Floats]) -> bool:
     visited = np.unique(np.concatenate(samples)) if samples else np.empty(0)  # a long stay in one place is no mode
     if not len(visited) or not np.isfinite(visited).all():
         return False
-    edges = np.linspace(*np.quantile(visited, [0.02, 0.98]), 11)
+    low, high = np.quantile(visited, [0.02, 0.98])
+    edges = np.linspace(low, high, 11)
     counts = np.diff(np.searchsorted(visited, edges))
     rims = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     if not len(valley := np.flatnonzero(rims > 5 * counts + 10)):
