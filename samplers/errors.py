@@ -27,8 +27,11 @@ class InputError(ValueError):
         self.place = place
 
 
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    spellings = {name.lower(): name for name in known}
+    return next((spellings[name] for name in get_close_matches(word.lower(), spellings, n=1)), None)
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or nothing if none is near."""
-    spellings = {name.lower(): name for name in known}
-    nearest = get_close_matches(word.lower(), spellings, n=1)
-    return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
+    return f" Did you mean {name}?" if (name := nearest(word, known)) else ""

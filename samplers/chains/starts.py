@@ -17,6 +17,7 @@ from samplers.targets.density import Evaluator
 from samplers.targets.python import last_failure
 from samplers.targets.target import Start, Target, describe
 
+_ATTEMPTS = 400
 _PILOT = 60  # sweeps of a pilot chain, which finds the mass and its spread
 _SPREAD = 2.0  # starts lie about this many standard deviations from where the pilot chain ended
 
@@ -69,19 +70,26 @@ class Starts:
 
     def _search(self, fixed: Floats, generator: Generator) -> Floats:
         """Any valid point with the values that are not NaN in `fixed`."""
-        raised = None
-        for attempt in range(400):
+        raised, undefined = None, 0.0
+        for attempt in range(_ATTEMPTS):
             points = self._guesses(attempt, 1 if self._target.python else 1 + 500 // len(fixed), generator)
             points = np.where(np.isnan(fixed), np.where(self._target.whole, np.rint(points), points), fixed)
             values = self._log_density.values()
-            valid = np.isfinite(self._log_density(points, values))
-            if valid.any():
+            heights = self._log_density(points, values)
+            if (valid := np.isfinite(heights)).any():
                 return np.asarray(points[valid.argmax()])
             raised = last_failure() if Tally.at(values).halted else raised
+            undefined += np.isnan(heights).mean() / _ATTEMPTS
         example = ", ".join(f"{name}=1" for name in self._target.names[:3])
         given = {name: value for name, value in self._target.named(fixed).items() if not math.isnan(value)}
         with_given = f" with {describe(given)}" if given else ""
-        raise InputError(raised or f"No valid start could be found{with_given}. Give one, such as {example}.")
+        advice = f"Give one, such as {example}."
+        if undefined > 0.9 and self._target.log_density is not None:
+            advice = (
+                "The density was negative or undefined wherever it was tried. "
+                f"If you typed its logarithm, make the target a log density; otherwise give a start, such as {example}."
+            )
+        raise InputError(raised or f"No valid start could be found{with_given}. {advice}")
 
     def _guesses(self, attempt: int, count: int, generator: Generator) -> Floats:
         """Ordinary numbers at first; then positive, small, ordered, and near the numbers in the text."""

@@ -44,18 +44,28 @@ _HABITS = {
     r"§<\s+-": "Write the arrow <- without a space.",
     r"[\d.]§[eEdD]\s*[-+]\s*\d": "Write a power of ten as in 1.0E-6, with an E and no spaces.",
 }
-_PATTERNS = {re.compile(pattern): advice for pattern, advice in _HABITS.items()}
+# Habits from the blackboard, which come first in a formula.
+_IN_A_FORMULA = {
+    rf"^\s*({_NAME}\s*\([\w\s,|]*\))\s*§[=∝]": "Write only the right-hand side, without '{0}' and its sign.",
+    r"§~": "This box takes a formula, such as normal_pdf(x, 0, 1). Statements with ~ are conditionals, or a model.",
+    r"^[^()]*(?:\([^§]*\)[^()]*)?§(?:,|for\b|if\b|when\b|where\b)\s*([^,\n]*[<>≤≥][^,\n]*?)\s*$": (
+        "To give the support, multiply by the condition: ({0}) * ...; in a log density, add log({0})."
+    ),
+    r"§\|(?!\|)": "For an absolute value, write abs(x).",
+    r"§[{\\]": "This looks like LaTeX. Write round brackets and no backslashes, as in exp(-x^2 / 2).",
+}
+_IN_STATEMENTS = {rf"^\s*({_NAME}\s*\([^~=<]*)§([^~=<]*?)\s*$": "Name the variable first, as in x ~ {0}{1}."}
 
 
 def place_in(text: str, at: int, source: str, length: int = 1) -> Place:
     return Place(source, text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), length)
 
 
-def explain_character(text: str, at: int, source: str) -> InputError:
-    return InputError(_habit(text, at) or f"{text[at]!r} has no meaning here.", place_in(text, at, source))
+def explain_character(text: str, at: int, source: str, formula: bool) -> InputError:
+    return InputError(_habit(text, at, formula) or f"{text[at]!r} has no meaning here.", place_in(text, at, source))
 
 
-def explain_token(token: Token, expected: set[str], text: str, start: int, source: str) -> InputError:
+def explain_token(token: Token, expected: set[str], text: str, start: int, source: str, formula: bool) -> InputError:
     """`expected` names the terminals that the parser could have taken. It began at `start`."""
     ended = token.type == "$END"
     at = len(text.rstrip()) if ended else token.start_pos or 0
@@ -65,7 +75,7 @@ def explain_token(token: Token, expected: set[str], text: str, start: int, sourc
     found, opened = "the text ends" if ended else f"'{token}' follows", _open_bracket(text, start, at)
     if opened is None and not ended and token != "}" and text[:at].rstrip().endswith("}") and "~" in text[:at]:
         return InputError(_after_the_end(text, at), place)
-    if cause := _habit(text, at) or _missing_part(token, expected, text, at, opened, found):
+    if cause := _habit(text, at, formula) or _missing_part(token, expected, text, at, opened, found):
         return InputError(cause, place)
     if opened is not None and (text[opened] != "{" or ended):
         cause = f"This '{text[opened]}' is not closed: '{_CLOSERS[text[opened]]}' is needed, but {found}."
@@ -73,9 +83,10 @@ def explain_token(token: Token, expected: set[str], text: str, start: int, sourc
     return InputError(_out_of_place(token, expected, found), place)
 
 
-def _habit(text: str, at: int) -> str | None:
+def _habit(text: str, at: int, formula: bool) -> str | None:
     marked = f"{text[max(at - _REACH, 0) : at]}§{text[at : at + _REACH]}"
-    matches = ((pattern.search(marked), advice) for pattern, advice in _PATTERNS.items())
+    habits = _IN_A_FORMULA | _HABITS if formula else _HABITS | _IN_STATEMENTS
+    matches = ((re.search(pattern, marked), advice) for pattern, advice in habits.items())
     return next((advice.format(*match.groups()) for match, advice in matches if match), None)
 
 

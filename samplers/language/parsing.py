@@ -102,12 +102,12 @@ def _parser() -> Lark:
 
 @lru_cache(maxsize=32)  # one edit reads the same few texts many times
 def _parse(text: str, rule: str, source: str, start: int = 0, end: int | None = None) -> Any:
-    end = len(text) if end is None else max(start, end)
+    end, formula = len(text) if end is None else max(start, end), rule == "expression"
     with _one_at_a_time:
         _builder.source = source
         try:
             return _parser().parse(TextSlice(text, start, end), start=rule)
         except UnexpectedCharacters as error:
-            raise explain_character(text, error.pos_in_stream or 0, source) from None
+            raise explain_character(text, error.pos_in_stream or 0, source, formula) from None
         except UnexpectedToken as error:
-            raise explain_token(error.token, error.expected, text[:end], start, source) from None
+            raise explain_token(error.token, error.expected, text[:end], start, source, formula) from None

@@ -120,15 +120,18 @@ class Ladder:
         blocks = (self._replicas, self._betas, self._errors, self._swapped)
         replicas, betas, errors, swapped = (values[self._graph.elements(block)] for block in blocks)
         canvas, rungs, points = self._canvas, len(betas), replicas.reshape(len(betas), -1)
-        lines = [f"β from 1 to {betas[-1]:.2g} on {rungs} rungs; the recorded replica is at {point_text(points[0])}"]
+        lines = [
+            f"{rungs} copies sample π to the power β, from 1 down to {betas[-1]:.2g}",
+            f"Only that with β = 1 is recorded; it is at {point_text(points[0])}",
+        ]
         for k in np.flatnonzero(~np.isnan(swapped)):
             outcome = "done" if swapped[k] else "refused"
             lines.append(f"swap β = {betas[k]:.2g} and {betas[k + 1]:.2g}: chance {errors[k] + _AIM:.2f}, {outcome}")
         sizes = 0.7 ** np.arange(rungs)
         if canvas.flat:
             heights = canvas.height(canvas.log_density(points))
-            return canvas.step(lines, [mark("points", "guide", points[:, 0], heights, sizes=sizes, label="replicas")])
-        return canvas.step(lines, canvas.project(shown, "points", "guide", points, sizes=sizes, label="replicas"))
+            return canvas.step(lines, [mark("points", "guide", points[:, 0], heights, sizes=sizes, label="copies")])
+        return canvas.step(lines, canvas.project(shown, "points", "guide", points, sizes=sizes, label="copies"))
 
 
 def build(target: Target, options: Options, burn_in: int) -> Kernel:
@@ -163,5 +166,9 @@ METHOD = Method(
     "Runs flattened copies of the target beside each chain, and swaps with them, which carries it between modes.",
     needs_density,
     build,
-    (Option("rungs", "Rungs", "How many copies, the target included.", unset="by size", least=1, whole=True),),
+    (
+        Option(
+            "rungs", "Copies", "The rungs of the ladder, the target included.", unset="automatic", least=1, whole=True
+        ),
+    ),
 )

@@ -10,7 +10,7 @@ import numpy as np
 from samplers.distributions import DISTRIBUTIONS
 from samplers.distributions.family import Family, Spelling
 from samplers.draws import Floats
-from samplers.errors import InputError, suggestion
+from samplers.errors import InputError, nearest
 from samplers.language.syntax import Bounds, Call
 from samplers.tape.algebra import by_case
 from samplers.tape.flow import code_for
@@ -199,11 +199,19 @@ def show(values: Any) -> str:
 
 def find_distribution(call: Call) -> tuple[Family, Spelling]:
     if call.name not in DISTRIBUTIONS:
-        advice = _MISSING.get(call.name) or suggestion(call.name, DISTRIBUTIONS).strip()
+        advice = _MISSING.get(call.name) or _meant(call.name)
         if call.name in FUNCTIONS and call.name != "exp":
             advice = f"{call.name} is a function: write <- before it, not ~."
         raise InputError(f"There is no distribution called {call.name}. {advice}".strip(), call.place)
     return DISTRIBUTIONS[call.name]
+
+
+def _meant(word: str) -> str:
+    """With its arguments, and in the typist's own dialect: normal for dnormal would turn a precision into an sd."""
+    alike = [name for name in DISTRIBUTIONS if name.startswith("d") or not word.lower().startswith("d")]
+    if not (name := nearest(word, alike) or nearest(word, DISTRIBUTIONS)):
+        return ""
+    return f"Did you mean {name}({', '.join(DISTRIBUTIONS[name][1].parameters)})?"
 
 
 def law_for(scope: Scope, call: Call, bounds: Bounds | None = None, members: int = 1) -> Law:

@@ -29,9 +29,10 @@ class Quadrature:
         """How many points can be evaluated for one answer."""
         if not self._target.python:
             return _OPERATIONS / (10 + len(ancestors(self._target.graph, [self._target.log_density])))
-        began = time.thread_time()
-        self._log_density(np.full((32, len(self._target.names)), 0.5))
-        return 32 * _SECONDS / max(time.thread_time() - began, 1e-4)
+        began, count, points = time.thread_time(), 0, np.full((32, len(self._target.names)), 0.5)
+        while (spent := time.thread_time() - began) < 0.001:  # on Windows this clock ticks only every 16 ms
+            count += len(self._log_density(points))
+        return max(count, 1) * _SECONDS / spent
 
     def marginal(self, name: str, grid: Floats, draws: Draws) -> Floats | None:
         """The normalised density of one variable on a grid, or its probabilities if it is a count."""

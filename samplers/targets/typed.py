@@ -1,7 +1,7 @@
 """Targets from a typed density, typed full conditionals, or both."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from samplers.targets.log_scale import LogScale
 from samplers.targets.target import Conditional, Target, constants_in
 
 MAX_VARIABLES = 5000
+_USUAL_CONSTANTS = {"mu", "sigma", "rho", "lambda", "alpha", "beta"}
 
 
 def typed_target(density: str = "", log_density: str = "", conditionals: str = "") -> Target:
@@ -56,7 +57,17 @@ def typed_target(density: str = "", log_density: str = "", conditionals: str = "
         constants_in([*(formula.definitions if formula else ()), *statements]),
         tuple(laws),
         tuple(sorted({node.value for part in parts for node in part.walk() if isinstance(node, Number)})),
+        notes=() if draws else tuple(_unmeant_variables(names)),
     )
+
+
+def _unmeant_variables(names: Sequence[str]) -> Iterator[str]:
+    """Every name without a value is sampled, which a slip turns into a different target, and no error."""
+    letters = {name for name in names if len(name) == 1}
+    for name in (name for name in names if len(name) == 2 and set(name) <= letters):
+        yield f"{name} is a variable of its own. To multiply, write {name[0]} * {name[1]}."
+    if "x" in letters and (loose := [name for name in names if name in _USUAL_CONSTANTS]):
+        yield f"Sampled as well as x: {', '.join(loose)}. For a constant, write a line such as {loose[0]} <- 1 above."
 
 
 def _definitions(formula: Formula | None, others: Sequence[Definition]) -> list[Definition]:

@@ -66,6 +66,13 @@ def test_a_definition_ends_with_its_line():
         ("3 + 4", "no variable", 1, 1),
         ("x /* open", "never closed", 1, 3),
         ("", "Type a formula", 1, 1),
+        ("f(x) = exp(-x^2)", "without 'f(x)'", 1, 6),
+        ("x ~ normal(0, 1)", "normal_pdf(x, 0, 1)", 1, 3),
+        ("x * exp(-x), x > 0", "(x > 0) * ...", 1, 12),
+        ("x for 0 < x < 1", "(0 < x < 1) * ...", 1, 3),
+        ("x^0,5", "decimals take a point", 1, 4),
+        ("exp(-|x|)", "abs(x)", 1, 6),
+        ("e^{-x^2}", "LaTeX", 1, 3),
     ],
 )
 def test_errors_name_the_place_and_the_cause(text, cause, line, column):

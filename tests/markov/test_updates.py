@@ -8,8 +8,9 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
+from scipy.integrate import quad
 
-from samplers import sample
+from samplers import sample, summarize
 from samplers.markov import coordinates
 from samplers.markov.updates import sweeps, trials
 from samplers.running.run import Run
@@ -148,3 +149,19 @@ def test_elements_that_are_updated_alike_are_listed_together():
     model = "r[1] ~ dexp(1); r[2] ~ dexp(1) I(r[1], ); d ~ dloglik(-r[2]^2)"
     with Run(Source(model=model).target(), Settings(seed=1)) as run:
         assert [row[:2] for row in run.updates()] == [("r", "slice")]
+
+
+@pytest.mark.parametrize(
+    ("prior", "term", "density", "low", "high"),
+    [
+        ("dgamma(1, 1) T(, 2)", "3 * x", lambda x: np.exp(2 * x), 0, 2),
+        ("dgamma(1, 1) T(1, )", "-3 * log(x)", lambda x: np.exp(-x) / x**3, 1, np.inf),
+        ("dunif(0.2, 0.8)", "-2 * log(x)", lambda x: x**-2, 0.2, 0.8),
+        ("dbeta(2, 1) T(, 0.9)", "-3 * log(1 - x)", lambda x: x / (1 - x) ** 3, 0, 0.9),
+    ],
+)
+def test_a_conditional_that_only_its_limits_make_proper(prior, term, density, low, high):
+    mass, first = (quad(lambda x, k=k: x**k * density(x), low, high)[0] for k in (0, 1))
+    summary = summarize(sample(model=f"x ~ {prior}; d ~ dloglik({term})", draws=4000, seed=1))
+    assert summary.verdict.status == "no-problems-found"
+    assert summary.variables["x"].mean == pytest.approx(first / mass, abs=4 * summary.variables["x"].mcse_mean)

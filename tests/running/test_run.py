@@ -89,6 +89,8 @@ def test_found_starts_are_wider_than_the_target(centre, sd):
 def test_no_start_can_be_found():
     with pytest.raises(InputError, match=r"No valid start could be found\. Give one"):
         sample("(x^2 < 0)")
+    with pytest.raises(InputError, match="make the target a log density"):
+        sample("-x^2 / 2")
 
 
 def test_non_finite_densities_are_counted():

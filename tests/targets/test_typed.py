@@ -81,3 +81,22 @@ def test_true_marginals(density, name, grid, exact):
     assert Quadrature(typed_target(density)).marginal(name, np.array(grid, float), draws) == pytest.approx(
         exact, rel=0.04
     )
+
+
+@pytest.mark.parametrize(
+    ("density", "notes"),
+    [
+        ("exp(-x^2 - y^2 + xy)", ["write x * y"]),
+        ("exp(-(x - mu)^2)", ["such as mu <- 1"]),
+        ("exp(-mu^2 - sigma^2)", []),
+        ("mu <- 2; exp(-(x - mu)^2)", []),
+    ],
+)
+def test_a_variable_that_looks_unmeant_gets_a_note(density, notes):
+    for note, words in zip(typed_target(density).notes, notes, strict=True):
+        assert words in note
+
+
+def test_a_distribution_alone_is_told_to_name_its_variable():
+    with pytest.raises(InputError, match=r"as in x ~ normal\(0, 10\)\.$"):
+        sample("exp(-x^2)", sampler="importance", instrumental="normal(0, 10)")

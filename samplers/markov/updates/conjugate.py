@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from samplers.distributions import beta, dirichlet, gamma, uniform, wishart
 from samplers.distributions.family import Family
@@ -24,6 +25,7 @@ _CONJUGATES = {
     dirichlet.FAMILY: (dirichlet.FAMILY, "Dirichlet", (LOG,)),
     wishart.FAMILY: (wishart.FAMILY, "Wishart", (LOG, PLAIN)),
 }
+_WINDOW = 8.0  # the width of a slice, in log x
 
 
 @Operation
@@ -33,6 +35,27 @@ def accept(x: Cell, draw: float, tally: Tally) -> None:
         x.value = draw
     else:
         tally.non_finite += 1
+
+
+@Operation
+def accept_within(
+    x: Cell, draw: float, a: float, b: float, is_beta: int, low: float, high: float, tally: Tally, generator: Generator
+) -> None:
+    """Between limits a conditional is proper even with a negative a or b. With no draw, it gets a slice step."""
+    if math.isfinite(draw):
+        x.value = draw
+        return
+    depth, left = generator.standard_exponential(), -_WINDOW * generator.random()
+    right = left + _WINDOW
+    for _ in range(200):
+        step = left + (right - left) * generator.random()  # in log x
+        new = x.value * math.exp(step)
+        rise = a * step + ((b - 1) * math.log((1 - new) / (1 - x.value)) if is_beta else b * (x.value - new))
+        if low <= new <= high and rise > -depth:
+            x.value = new
+            return
+        left, right = (step, right) if step < 0 else (left, step)
+    tally.non_finite += 1
 
 
 def conjugate_updates(joint: Joint) -> Iterator[Update]:
@@ -71,7 +94,11 @@ def _update(joint: Joint, family: Family, name: str, sites: Sequence[Site], coef
     typed = dict(zip(family.parameters, arguments, strict=True))
     draws = Law(graph, name, family, family.spellings[0], len(rows), typed, limits).draw().reshape(rows.shape)[moving]
     why = f"its conditional is a {'truncated ' if limits else ''}{name} distribution"
-    return Update(f"conjugate {name}", why, rows[moving], [accept(rows[moving], draws)], draws, sums=joined(arguments))
+    x, sums = rows[moving], joined(arguments)
+    if not limits:
+        return Update(f"conjugate {name}", why, x, [accept(x, draws)], draws, sums=sums)
+    code = accept_within(x, draws, *arguments, int(family is beta.FAMILY), *limits)
+    return Update(f"conjugate {name}", why, x, [code], joined([draws, sums, *limits]), sums=sums)
 
 
 def _arguments(graph: Graph, family: Family, shape: tuple[int, ...], moving: Mask, coefficients: Nodes) -> list[Nodes]:

@@ -32,7 +32,8 @@ def model_kernel(target: Target, burn_in: int, nuts_aim: float | None = None) ->
     def updates(values: Floats) -> list[tuple[str, str, str]]:
         plan = sweeps.plans[trials.plan(values)]
         if nuts and trials.plan(values) == NUTS and (count := Trajectory.at(values, nuts.trajectory).divergences):
-            plan = [replace(plan[0], why=f"{plan[0].why} (divergences so far: {count:,.0f})"), *plan[1:]]
+            failed = f"; {count:,.0f} of its paths diverged in one chain, burn-in included"
+            plan = [replace(plan[0], why=plan[0].why + failed), *plan[1:]]
         return _described(target, plan)
 
     # With the plain sweep to relieve it, the answer does not rest on NUTS alone, and a divergence is no finding.

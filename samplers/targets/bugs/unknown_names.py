@@ -30,12 +30,12 @@ def unknown_variable(
     variable: Variable, relations: Mapping[str, Sequence[Relation]], data: Collection[str]
 ) -> InputError:
     name = variable.name
-    loops = (loop for group in relations.values() for relation in group for loop in relation.loops)
+    loops = [loop for group in relations.values() for relation in group for loop in relation.loops]
     for loop in (loop for loop in loops if loop.counter.name == name):
         cause = f"{name} counts the loop on line {loop.counter.place.line}, and has no value here."
         return InputError(f"{cause} It is used outside that loop, or with an index: check the braces.", variable.place)
-    usual = (
-        "Add it to the data, or give it a prior." if data else "No data have been given; add them, or give it a prior."
-    )
+    usual = "Add it to the data" if data else "No data have been given; add them"
+    limit = any(variable in loop.over.variables() for loop in loops)
+    usual += "." if limit else ", or give it a prior."
     advice = _FROM_R.get(name) or suggestion(name, [*data, *relations]).strip() or usual
     return InputError(f"{name} is not in the data, and no statement defines it. {advice}", variable.place)

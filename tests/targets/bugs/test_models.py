@@ -158,6 +158,10 @@ def test_the_deviance_is_that_of_the_data():
     ("model", "data", "line", "words"),
     [
         ("model {\n m ~ dnorm(0, 1)\n y ~ dnrom(m, 1) }", {}, 3, ["dnrom", "Did you mean dnorm"]),
+        ("m ~ dnormal(0, 1.0E-6)", {}, 1, ["Did you mean dnorm(mean, precision)?"]),
+        ("m ~ dbinomial(0.5, 3)", {}, 1, ["Did you mean dbinom(p, n)?"]),
+        ("m ~ dlaplace(0, 1)", {}, 1, ["Did you mean laplace(mean, scale)?"]),
+        ("for (i in 1:N) { y[i] ~ dnorm(0, 1) }", {"y": [1]}, 1, ["Add it to the data."]),
         ("model {\n for (i in 1:2) {\n m[i] ~ dnorm(0, 1)\n}", {}, 1, ["'{' is not closed"]),
         ("p ~ dbeta(1, 1)\nfor (i in 1:2) { y[i] ~ dbin(p, 10) }", {"y": [3, 12]}, 2, ["y[2] is 12", "at most 10"]),
         (
