@@ -205,3 +205,9 @@ def test_later_blocks_read_as_the_first_does(saved, small_blocks, row):
     assert read_chains(saved(text)).draws["x"][0].tolist() == [n + 0.5 for n in range(1, 200)]
     with pytest.raises(InputError, match="line 201: the table has 3 columns"):
         read_chains(saved(text + re.sub(r"(?<=5)\W+(ab|NA|a, b|x).*", "", row.format(n=200)) + row.format(n=201)))
+
+
+@pytest.mark.parametrize("text", ["a b\n1 5 6\n\xa0\n2 7 8\n", "a|b\n1|5|6\n||\n2|7|8\n"])
+def test_a_row_of_nothing_among_named_rows_is_left_out(tmp_path, text):
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    assert read_chains([tmp_path / "a.txt"]).kept()["a"].tolist() == [[5, 7]]

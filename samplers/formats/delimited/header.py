@@ -140,7 +140,7 @@ class _Trial:
             return False
         if self.separator == "," and not self._lines[first].startswith('"'):
             return False
-        cells = [row[0] for row in self._rows[first:]]
+        cells = [row[0] for row in self._rows[first:] if row]
         return len(set(cells)) == len(cells) and all(cell.isdigit() for cell in cells)
 
 
