@@ -211,3 +211,8 @@ def test_later_blocks_read_as_the_first_does(saved, small_blocks, row):
 def test_a_row_of_nothing_among_named_rows_is_left_out(tmp_path, text):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
     assert read_chains([tmp_path / "a.txt"]).kept()["a"].tolist() == [[5, 7]]
+
+
+def test_a_row_that_begins_like_compressed_data_is_text(tmp_path):
+    (tmp_path / "a.csv").write_text("chain,a\nx^2,5\nx^2,7\n", encoding="utf-8")
+    assert read_chains([tmp_path / "a.csv"]).kept()["a"].tolist() == [[5, 7]]

@@ -82,7 +82,9 @@ class CellReader:
         import polars as pl
 
         commas, width = self._numbers.decimal == ",", self._width + self._trailing
-        if width > _NARROW or block.startswith(b"\n") or (commas and b"." in block):
+        if width > _NARROW or (commas and b"." in block):
+            return None
+        if block.startswith((b"\n", b"x")):  # polars would skip the one, and may take the other for zlib's mark
             return None
         schema = {f"column_{n}": pl.String if n in self._text_columns else pl.Float64 for n in range(width)}
         try:
