@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 LOG_WEIGHT = ".log_weight"
+FROM_THE_PRIOR = "No data are on the left of a ~, so these draws are from the prior."  # a note that a verdict repeats
 
 
 @dataclass(frozen=True)

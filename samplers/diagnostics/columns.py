@@ -67,6 +67,8 @@ def doubt(statistics: Statistics, key: str) -> str | None:
         return f"Over {HIGHEST_RHAT}: the chains, or their halves, differ."
     if key in ("ess_bulk", "ess_tail") and value < ENOUGH_ESS:
         return f"Under {ENOUGH_ESS}: too few effective draws to rely on the estimates or on R-hat."
+    if key in ("sd", "mcse_mean") and statistics.heavy_tailed:
+        return "A few extreme draws make most of the sd. The true mean and sd may be far off, or not exist."
     if key == "mcse_mean" and value > statistics.sd / math.sqrt(ENOUGH_ESS):
         return "Over a twentieth of the sd: the mean is only roughly known."
     return None

@@ -43,6 +43,11 @@ class Statistics:
         """The lower of bulk and tail ESS."""
         return _either(min, self.ess_bulk, self.ess_tail)
 
+    @property
+    def heavy_tailed(self) -> bool:
+        """Whether a few extreme draws make most of the sd: it is twice that of a normal with the same 95% interval."""
+        return 0 < self.q97_5 - self.q2_5 < 2 * self.sd
+
 
 class Outline(NamedTuple):
     """The course of each chain in brief: means of normal scores over successive blocks, shaped (chains, blocks)."""

@@ -28,7 +28,7 @@ class Steadier:
         if self._shown and self._shown.status == "no-problems-found" and _barely_short(summary):
             return self._shown
         if self._shown is None and summary.running:
-            self._shown = Verdict("too-early", HEADLINES["too-early"], DETAILS["confirming"])
+            self._shown = Verdict("too-early", HEADLINES["too-early"], DETAILS["holding"])
         if self._shown and summary.running and _needs_confirming(verdict, self._shown):
             # One finding giving way to another is still news that something is wrong, so the wait goes on.
             if self._differs_since is None or self._pending != verdict.status:
@@ -43,7 +43,7 @@ class Steadier:
 
 def _without_figures(held: Verdict) -> Verdict:
     """The table has moved on, so a verdict that is held must not go on quoting its old ESS or R-hat."""
-    waiting = DETAILS["confirming"]
+    waiting = DETAILS["holding"]
     findings = (replace(each, message=waiting) if each.kind == "slow-mixing" else each for each in held.findings)
     if held.status == "too-early":
         return replace(held, headline=HEADLINES["too-early"], detail=waiting)

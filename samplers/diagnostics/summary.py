@@ -15,7 +15,7 @@ from samplers.diagnostics.weights import Weights, assess, describe_weighted, nor
 from samplers.diagnostics.wording import fill
 from samplers.draws import LOG_WEIGHT, Chain, Draws
 
-_DIC = "DIC {dic:.1f} = mean deviance {mean_deviance:.1f} + {pd:.1f}, half its variance (not WinBUGS's pD)."
+_DIC = "DIC {dic:.1f} (not WinBUGS's): mean deviance {mean_deviance:.1f}, plus half its variance, {pd:.1f}."
 
 
 @dataclass(frozen=True)

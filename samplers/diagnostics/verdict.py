@@ -11,7 +11,9 @@ from samplers.diagnostics.evidence import Evidence, Fault
 from samplers.diagnostics.examination import FEWEST_TO_JUDGE
 from samplers.diagnostics.findings import ENOUGH_ESS, HIGHEST_RHAT, Action, Finding, Fix, Verdict
 from samplers.diagnostics.kinds import KINDS, Kind
+from samplers.diagnostics.statistics import Statistics
 from samplers.diagnostics.wording import DETAILS, HEADLINES, fill
+from samplers.draws import FROM_THE_PRIOR
 
 
 def judge(evidence: Evidence, complete: bool) -> Verdict:
@@ -19,7 +21,7 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
     alone = len(evidence.draws.chains) == 1 and not evidence.draws.independent
     remarks, fixes = ([DETAILS["one-chain"]], (_fix("add-chains", 3, {}),)) if alone else ([], ())
     if findings:
-        remarks = [*_unmentioned_ess(evidence, findings), *remarks]
+        remarks = [*_unmentioned_ess(evidence, findings), *_heavy_tails(evidence, findings), *remarks]
         return Verdict(
             "problems", wording.headline(len(findings)), " ".join(remarks), findings, _burn_in(findings), fixes
         )
@@ -30,7 +32,23 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
         remarks.append(fill(DETAILS["chance"], names=high))
     remarks += [DETAILS["scouted"]] * (evidence.draws.missed == ())
     caveat = DETAILS["independent" if evidence.draws.independent else "no-problems-found"]
-    return Verdict("no-problems-found", HEADLINES["no-problems-found"], " ".join([caveat, *remarks]), fixes=fixes)
+    prior = [FROM_THE_PRIOR] * (FROM_THE_PRIOR in evidence.draws.notes)
+    detail = " ".join([*prior, *_heavy_tails(evidence, findings), caveat, *remarks])
+    return Verdict("no-problems-found", HEADLINES["no-problems-found"], detail, fixes=fixes)
+
+
+def _heavy_tails(evidence: Evidence, findings: tuple[Finding, ...]) -> list[str]:
+    """They are no fault of the chains. Beside slow mixing, though, they are how a barely improper target looks."""
+    rows = ((name, each.statistics) for name, each in evidence.variables.items())
+    names = [name for name, row in rows if row.heavy_tailed or (findings and _lopsided(row))]
+    if not names or any(finding.kind not in ("slow-mixing", "disagree") for finding in findings):
+        return []
+    return [fill(DETAILS["spreading" if findings else "heavy-tails"], names=names)]
+
+
+def _lopsided(row: Statistics) -> bool:
+    shorter, longer = sorted([row.q50 - row.q2_5, row.q97_5 - row.q50])
+    return 0 < 1000 * shorter < longer
 
 
 def _unmentioned_ess(evidence: Evidence, findings: tuple[Finding, ...]) -> list[str]:

@@ -16,9 +16,13 @@ DETAILS = {
     "no-problems-found": "That is not proof: no check can see a region that no chain has visited, or a wrong model.",
     "independent": "That is not proof: no check can see a region that no draw has reached, or a wrong model.",
     "chance": "R-hat is a little over 1.01 for {names:names}, but the chains show no clear difference.",
+    "heavy-tails": "A few extreme draws make most of the sd of {names:names}, so go by the quantiles: the mean and sd "
+    "may not exist.",
+    "spreading": "The draws of {names:names} have a very long tail. If it keeps growing with the run, check that "
+    "the target is a proper distribution.",
     "one-chain": "With one chain, only its halves can be compared. More chains, started far apart, would show "
     "whether the start matters or another mode exists.",
-    "scouted": "Spare chains from distant starts found no other mode, which proves nothing: one may be narrower or "
+    "scouted": "Scouts from distant starts found no other mode, which proves nothing: one may be narrower or "
     "farther than they looked.",
     "no-draws": "There are no draws past the burn-in.",
     "few-draws": "The checks need {needed:,} kept draws{each}, and have {count:,}.",
@@ -28,6 +32,7 @@ DETAILS = {
     "unfinished": "Some variables are yet to be checked.",
     "nothing-varies": "No proposal has been accepted, so there is nothing to judge.",
     "confirming": "Waiting for more draws to confirm the checks.",
+    "holding": "Waiting a few seconds to see whether the latest checks hold.",
 }
 LABELS = {
     "set-burn-in": "Set burn-in to {amount:,}",

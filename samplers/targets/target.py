@@ -122,6 +122,7 @@ def constants_in(statements: Iterable[object]) -> tuple[Constant, ...]:
 
 
 def describe(point: Start, most: int = 6) -> str:
-    """Such as `x = 0.9, y = 0.9`."""
-    shown = [f"{name} = {value:.6g}" for name, value in list(point.items())[:most]]
+    """Such as `x = 0.9, y = 0.9`. If there are too many, elements of arrays are the first to go."""
+    names = sorted(point, key=lambda name: "[" in name) if len(point) > most else point
+    shown = [f"{name} = {point[name]:.6g}" for name in list(names)[:most]]
     return ", ".join(shown + ["..."] * (len(point) > most))

@@ -11,6 +11,7 @@ from samplers.diagnostics import (
     Summarizer,
     as_json,
     as_text,
+    doubt,
     evolution,
     rank_histograms,
     running_means,
@@ -278,7 +279,7 @@ def test_a_held_verdict_quotes_no_old_figure(rng):
     x, steadier = ar(rng, (4, 180), 0.8), Steadier()
     assert "worth only" in steadier.update(summarize(draws_of(x[:, :160])), now=0).findings[0].message
     (held,) = steadier.update(summarize(draws_of(x), running=True), now=1).findings
-    assert (held.kind, held.message) == ("slow-mixing", "Waiting for more draws to confirm the checks.")
+    assert (held.kind, held.message) == ("slow-mixing", "Waiting a few seconds to see whether the latest checks hold.")
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -314,3 +315,11 @@ def test_a_verdict_that_is_too_early_still_says_that_chains_are_far_apart(rng):
     for values, apart in (together, False), (together + np.array([[0], [3]]), True):
         verdict = summarize(draws_of(values), running=True).verdict
         assert (verdict.status, "do not agree" in verdict.detail) == ("too-early", apart)
+
+
+def test_heavy_tails_are_no_fault_but_are_pointed_out(rng):
+    summary = summarize(draws_of(rng.standard_cauchy((4, 2000)), rng.standard_t(3, (4, 2000)), names=("a", "b")))
+    assert summary.verdict.status == "no-problems-found"
+    assert "most of the sd of a, so go by the quantiles" in summary.verdict.detail
+    assert [bool(doubt(row, "mcse_mean")) for row in summary.variables.values()] == [True, False]
+    assert "proper distribution" in summarize(sample("(x > 1) / x", seed=2)).verdict.detail

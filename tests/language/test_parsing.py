@@ -56,6 +56,7 @@ def test_a_definition_ends_with_its_line():
         ("x +", "A number, a name or '(' is needed", 1, 3),
         ("x)", "closes nothing", 1, 2),
         ("x $ 2", "no meaning", 1, 3),
+        ("3^k / factorial(k)", "exp(logfact(k))", 1, 7),
         ("exq(x)", "Did you mean exp?", 1, 1),
         ("x(1 - x)", "write x * (...)", 1, 1),
         ("1 + dnorm(x, 0, 2)", "normal_pdf(x, mean, sd)", 1, 5),

@@ -31,6 +31,7 @@ class Setup(QScrollArea):
         self.extent.refused.connect(lambda: self.reveal("Draws and seed"))
         self._runner, self._error = bench.runner, bench.runner.error
         bench.runner.changed.connect(self._show_error)
+        bench.runner.loaded.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def unfold(self, roomy: bool) -> None:
         self.sections["Draws and seed"].header.setChecked(roomy)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from samplers.diagnostics import Finding, Fix, Verdict
@@ -36,7 +36,7 @@ class FixButtons(QWidget):
     def show_fixes(self, offered: Sequence[Fix]) -> None:
         self._fixes = [fix for fix in offered if fixes.can_apply(self._bench, fix)]
         for position in range(len(self.buttons), len(self._fixes)):
-            self.buttons.append(button := QPushButton())
+            self.buttons.append(button := QPushButton(autoDefault=True))  # so that Enter presses it
             button.clicked.connect(lambda *, position=position: fixes.apply(self._bench, self._fixes[position]))
             self._box.insertWidget(position, button, 0, Qt.AlignmentFlag.AlignLeft)
         for position, button in enumerate(self.buttons):
@@ -104,7 +104,7 @@ class VerdictDock(QScrollArea):
         self.headline, self.detail, self.fixes = Text(), Text(tone="muted"), FixButtons(bench)
         self.headline.setObjectName("headline")
         self.cards: list[Card] = []
-        self.scout, self.scouted = QPushButton(), Text(tone="muted")
+        self.scout, self.scouted = QPushButton(autoDefault=True), Text(tone="muted")
         self.scout.setToolTip(tooltip(_SCOUTS))
         self.scout.clicked.connect(bench.scout)
         bench.counted.connect(self._show_scout)
@@ -118,6 +118,13 @@ class VerdictDock(QScrollArea):
         for signal in (bench.summarized, bench.view_changed, bench.runner.changed):
             signal.connect(self._show)
         self._show()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Its own focus cannot be seen, so the shortcut goes on to the first card or button."""
+        parts = (*self.cards, *self.fixes.buttons, self.scout)
+        if event.reason() == Qt.FocusReason.ShortcutFocusReason:
+            for first in [part for part in parts if part.isVisible() and part.isEnabled()][:1]:
+                first.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_scout(self) -> None:
         """A clean verdict says for itself that the scouts found nothing."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from samplers.formats.projects import PLAIN_SUFFIX, SUFFIX
@@ -47,7 +48,9 @@ class Document:
         if self._typed is None:
             return True
         dictated = "".join("".join(project.lesson.things_to_try).split())
-        changes = (_inserted(old, new) for old, new in zip(self._typed, _typing(project), strict=True) if old != new)
+        texts = zip(self._typed, _typing(project), strict=True)
+        lines = (pair for old, new in texts if old != new for pair in zip_longest(old.split("\n"), new.split("\n")))
+        changes = (_inserted(old or "", new or "") for old, new in lines if old != new)
         return not all(change and change in dictated for change in changes)
 
     @property
@@ -215,8 +218,8 @@ def _typing(project: Project) -> tuple[str, ...]:
 
 
 def _inserted(old: str, new: str) -> str:
-    """The one stretch of `new` that differs from `old`, without spaces. Long texts are no lesson's."""
-    if len(old) + len(new) > _LONGEST_LESSON:
+    """The one stretch of `new` that differs from `old`, without spaces. Long lines are no lesson's."""
+    if old == new or len(old) + len(new) > _LONGEST_LESSON:
         return ""
     changes = [each for each in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if each[0] != "equal"]
     return "".join(new[changes[0][3] : changes[-1][4]].split())

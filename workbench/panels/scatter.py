@@ -12,6 +12,15 @@ from workbench.plots.panel import Panel
 _START = 15  # pixels across
 
 
+def _paint_pointer(painter: QPainter, ring: QPointF, towards: QPointF, colour: QColor) -> None:
+    """A tip on a ring that stands in for a start beyond the border."""
+    along = (towards - ring) * (_START / np.hypot(*(towards - ring).toTuple()))
+    across = QPointF(-along.y(), along.x()) * 0.45
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon([ring + along * 1.1, ring + across, ring - across])
+
+
 class ScatterPanel(Panel):
     title = "Scatter"
     explanation = (
@@ -53,8 +62,7 @@ class ScatterPanel(Panel):
         """Whether the chart is a step's own, with the one variable across and its density upwards."""
         return self.scene is not None and self.scene.plotted == (self.figure.charts[0].x.label,)
 
-    def _starts(self) -> dict[int, QPointF]:
-        """By chain number. Unless the user has zoomed, one that is out of view waits at the border, to be seized."""
+    def _true_starts(self) -> dict[int, QPointF]:
         if self.scene is None or not (names := self._names()):
             return {}
         plot = self.canvas.plots[0]
@@ -62,12 +70,17 @@ class ScatterPanel(Panel):
         points = {number: plot.frame.point(*start) for number, start in starts.items() if start}
         if self._along_x_alone():
             points = {number: QPointF(at.x(), plot.rect.top() + _START / 2 + 1) for number, at in points.items()}
+        return {number: at for number, at in points.items() if plot.rect.contains(at) or not any(plot.zoom)}
+
+    def _starts(self) -> dict[int, QPointF]:
+        """By chain number. Unless the user has zoomed, one that is out of view waits at the border, to be seized."""
         return {
-            number: self._inside(at) for number, at in points.items() if plot.rect.contains(at) or not any(plot.zoom)
+            number: at if at == self._inside(at) else self._inside(at, _START)
+            for number, at in self._true_starts().items()
         }
 
-    def _inside(self, point: QPointF) -> QPointF:
-        rect = self.canvas.plots[0].rect
+    def _inside(self, point: QPointF, margin: float = 0) -> QPointF:
+        rect = self.canvas.plots[0].rect.adjusted(margin, margin, -margin, -margin)
         return QPointF(min(max(point.x(), rect.left()), rect.right()), min(max(point.y(), rect.top()), rect.bottom()))
 
     def _values(self, point: QPointF) -> dict[str, float]:
@@ -87,10 +100,14 @@ class ScatterPanel(Panel):
         painter.setFont(font)
         if self.scene and self.scene.followed and self.scene.followed.slow and self.dragged is None:
             painter.setOpacity(BEHIND_A_STEP + 0.1)
+        true = self._true_starts()
         for number, at in self._starts().items():
+            colour = QColor(self.theme.chain_colour(number))
             if number == self.dragged and self._hand is not None:
                 at = self._hand
-            paint_symbol(painter, "ring", at, _START, QColor(self.theme.chain_colour(number)), self.theme)
+            elif at != true[number]:
+                _paint_pointer(painter, at, true[number], colour)
+            paint_symbol(painter, "ring", at, _START, colour, self.theme)
             painter.setPen(self.theme.text)
             painter.drawText(QRectF(at.x() - 10, at.y() - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, str(number))
 

@@ -5,7 +5,7 @@ from samplers.errors import InputError
 from samplers.running.run import Run
 from workbench.background import Background
 
-NONE_FOUND = "Spare chains from distant starts found no other mode, which proves nothing."
+NONE_FOUND = "Scouts from distant starts found no other mode, which proves nothing."
 
 
 class Scouting:

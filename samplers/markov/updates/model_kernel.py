@@ -33,6 +33,7 @@ def model_kernel(target: Target, burn_in: int, nuts_aim: float | None = None) ->
         plan = sweeps.plans[trials.plan(values)]
         if nuts and trials.plan(values) == NUTS and (count := Trajectory.at(values, nuts.trajectory).divergences):
             failed = f"; {count:,.0f} of its paths diverged in one chain, burn-in included"
+            failed += ", but the answer does not rest on it alone" * (len(sweeps.plans) > 1)
             plan = [replace(plan[0], why=plan[0].why + failed), *plan[1:]]
         return _described(target, plan)
 

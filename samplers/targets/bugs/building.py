@@ -16,7 +16,7 @@ from samplers.tape.fusing import fuse
 from samplers.tape.graph import Graph
 from samplers.tape.nodes import Mask, Nodes, joined
 from samplers.tape.ranges import Ranges, drop_guards
-from samplers.targets.bugs.faults import require_indices_fit, require_no_cycle, require_possible
+from samplers.targets.bugs.faults import require_indices_fit, require_no_cycle, require_no_stray_data, require_possible
 from samplers.targets.bugs.model import UNDEFINED, Array, Model, Site, element_names, sized
 from samplers.targets.bugs.notes import notes_on
 from samplers.targets.bugs.roles import Roles, absorb_intervals, pin_zeros, sort_sites, top_level, with_parents
@@ -43,6 +43,7 @@ def _target(text: ModelText, data: Data, inits: Sequence[Data], simulate: bool) 
     if simulate:
         sites = [replace(site, censored=False) for site in sites]
     position, (observed, sampled, forward) = _gathered(graph, arrays.values(), sort_sites(graph, sites))
+    require_no_stray_data(forward, data.arrays, arrays)
     for site in (*sampled, *forward):
         if site.law.family.fixed_sum == 1:
             graph.simplexes |= {tuple(row[free].tolist()) for row, free in zip(site.rows, site.free, strict=True)}

@@ -155,3 +155,13 @@ def _order(law: Law) -> str:
     return f" The arguments of {law.name} are ({', '.join(law.typed)})." * (
         len(law.typed) > 1 and not law.spelling.repeats
     )
+
+
+def require_no_stray_data(forward: Sequence[Site], data: Mapping[str, Floats], arrays: Mapping[str, Array]) -> None:
+    """With data called Y, the observations y would be simulated, and the answer would ignore them."""
+    stray = {name.lower(): name for name in data if name not in arrays}
+    for site in forward:
+        name, given = site.array.name, stray.get(site.array.name.lower())
+        if given and name not in data and data[given].size >= site.array.nodes.size:
+            cause = f"The data give {given}, which is not used, and nothing for {name}. Capitals matter: rename one."
+            raise InputError(cause, site.place)

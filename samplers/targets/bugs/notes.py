@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from samplers.draws import FROM_THE_PRIOR
 from samplers.language.data import Data
 from samplers.language.syntax import Call, Loop, Sum
 from samplers.tape.nodes import joined
@@ -34,7 +35,7 @@ def _unused_data(model: Model, data: Data) -> Iterator[str]:
     for name in (name for name in unused if name.lower() in unobserved):
         yield f"The data give {name}, but the model has {unobserved[name.lower()]}. Capitals matter."
     if data.arrays and not (model.observed or model.sampled or model.observations):
-        yield "No data are on the left of a ~, so these draws are from the prior."
+        yield FROM_THE_PRIOR
 
 
 def _unmodelled_rows(model: Model, data: Data) -> Iterator[str]:

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from samplers import InputError, sample
+from samplers import InputError, sample, summarize
 
 NA = math.nan
 PRIOR = "m ~ dnorm(0, 1)"
@@ -90,7 +90,7 @@ def test_mistakes_in_the_values(text, data, inits, words):
 @pytest.mark.parametrize(
     ("text", "data", "inits", "words"),
     [
-        (f"{PRIOR}; Y ~ dnorm(m, 1)", {"y": 1}, {}, "Capitals matter"),
+        (f"{PRIOR}; Y ~ dnorm(m, 1); z ~ dnorm(Y, 1)", {"y": 1, "z": 1}, {}, "Capitals matter"),
         (f"{LOOP}", {"y": 1}, {}, "from the prior"),
         (f"{PRIOR}; for (i in 1:2) {{ y[i] ~ dnorm(m, 1) }}", {"y": [1, 2, 3]}, {}, "beyond number 2"),
         (f"{PRIOR}; for (i in N) {{ y[i] ~ dnorm(m, 1) }}", {"y": [1, 2], "N": 2}, {}, "one turn"),
@@ -100,6 +100,16 @@ def test_mistakes_in_the_values(text, data, inits, words):
 )
 def test_doubtful_models_run_with_a_note(text, data, inits, words):
     assert words in " ".join(run(text, data, inits).notes)
+
+
+def test_observations_that_are_given_with_other_capitals_are_refused():
+    with pytest.raises(InputError, match=r"line 2, .* give Y, which is not used, and nothing for y"):
+        run(f"{PRIOR}\nfor (i in 1:2) {{ y[i] ~ dnorm(m, 1) }}", {"Y": [1, 2]})
+
+
+def test_the_verdict_says_when_draws_are_from_the_prior():
+    draws = sample(model=f"{PRIOR}; y ~ dnorm(m, 1)", data={"weight": 1}, seed=1)
+    assert "from the prior" in summarize(draws).verdict.detail
 
 
 def test_a_sound_model_has_no_note():

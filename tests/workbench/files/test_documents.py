@@ -227,3 +227,11 @@ def test_only_what_a_lesson_dictated_is_let_go_without_a_question(app, typed, as
     app.settle()
     window.commands["new"].trigger()
     assert bool(app.question) == asks
+
+
+def test_a_lesson_may_dictate_several_lines(app):
+    window = app.open("incompatible", draws=10)
+    app.type(window.setup.target.conditionals.box, "x ~ normal(0.9*y, 1)\ny ~ normal(0.9*x, 1)")
+    app.settle()
+    window.commands["new"].trigger()
+    assert not app.question

@@ -167,3 +167,15 @@ def test_the_button_of_slow_mixing_goes_once_pressed(app):
     app.bench.playback.play(False)
     app.bench.edits.run_more()
     assert not any(each.isVisible() and each.text().startswith("Run ") for each in window.findChildren(QPushButton))
+
+
+def test_the_keyboard_reaches_the_first_finding_and_enter_presses_its_button(app):
+    app.open("too-near")
+    app.settle()
+    card = card_of(app, "steps-too-small")
+    app.key(Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
+    assert card.hasFocus()
+    app.key(Qt.Key.Key_Tab)
+    app.key(Qt.Key.Key_Return)
+    app.settle()
+    assert "width" not in app.runner.project.settings.options
