@@ -33,7 +33,7 @@ def judge(evidence: Evidence, complete: bool) -> Verdict:
     remarks += [DETAILS["scouted"]] * (evidence.draws.missed == ())
     caveat = DETAILS["independent" if evidence.draws.independent else "no-problems-found"]
     prior = [FROM_THE_PRIOR] * (FROM_THE_PRIOR in evidence.draws.notes)
-    detail = " ".join([*prior, *_heavy_tails(evidence, findings), caveat, *remarks])
+    detail = " ".join([caveat, *prior, *_heavy_tails(evidence, findings), *remarks])
     return Verdict("no-problems-found", HEADLINES["no-problems-found"], detail, fixes=fixes)
 
 
