@@ -1,6 +1,7 @@
 """The widget that every plot panel is. A frame only paints the latest figure, so its cost is set by pixels alone."""
 
 import time
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from workbench.theme import Theme
 
 _GRACE = 0.3  # seconds for which the old picture stays when a restart has no draws yet
 _PAINT_SHARE = 0.3  # the most of the GUI thread's time that one panel spends on following the chains
+_PAINT_BUDGET = 0.007  # seconds of one frame, for all panels together
 _CLICK = 4  # pixels that the pointer may move in a click
 
 
@@ -51,8 +53,10 @@ class Panel(QWidget):
         self._worker: Background[_Made] = Background(f"plot {self.title}")
         self._asked: tuple[object, object] = None, None  # the settings and the progress of the last request
         self._wanted: tuple[object, object] = None, None  # and of the last scene
+        self._shown: object = None  # the settings of the figure on screen
         self._due = self._held_until = 0.0
         self._pending = False
+        self.shown_at = 0.0  # when it last took a new figure
         self._pressed: QPointF | None = None
         self.dragged: int | None = None  # the handle in the user's hand
         self.canvas = Canvas(self, self.paint_handles)
@@ -79,15 +83,15 @@ class Panel(QWidget):
         """Whether further calls of `show_scene` with the same scene may still change the picture."""
         return self._wanted != self._asked or self._worker.busy or self._pending
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: Scene, may_paint: bool = True) -> None:
         """Call this in every frame while the panel is visible, also when nothing has changed."""
         self.scene, now = scene if self.has_handles else None, time.monotonic()
-        if made := self._worker.take():
+        settings, _ = state = self._wanted = self._state(scene)
+        if (may_paint or settings != self._shown) and (made := self._worker.take()):  # a user's change never waits
             self.canvas.show_figure(made.figure)
-            self._pending = made.pending
+            self._pending, self._shown, self.shown_at = made.pending, self._asked[0], now
             self._due += self.rest * made.seconds
             self._show_zoom_button()
-        settings, _ = state = self._wanted = self._state(scene)
         if begun := any(map(len, scene.draws.chains)):
             self._held_until = now + _GRACE
         if self._worker.busy or (now < self._held_until and not begun):
@@ -102,6 +106,7 @@ class Panel(QWidget):
             self._worker.take(wait=True)
             self._plotter.forget()
             self.scene, self._asked, self._wanted, self._pending = None, (None, None), (None, None), False
+            self._shown = None
             self.canvas.show_figure(Figure())
 
     def set_theme(self, theme: Theme) -> None:
@@ -243,3 +248,12 @@ class Panel(QWidget):
     def _request(self, scene: Scene, size: QSize, final: bool = False) -> Request:
         zooms = {plot.chart.key: plot.zoom for plot in self.canvas.plots}
         return Request(scene, self.theme, (size.width(), size.height()), zooms, final)
+
+
+def show_in_turn(panels: Iterable[Panel], scene: Scene) -> None:
+    """New figures that would overrun this frame wait for the next, the longest waiting going first."""
+    spent = 0.0
+    for panel in sorted(panels, key=lambda panel: panel.shown_at):
+        before, cost = panel.shown_at, panel.canvas.paint_seconds
+        panel.show_scene(scene, may_paint=not spent or spent + cost <= _PAINT_BUDGET)
+        spent += cost * (panel.shown_at != before)

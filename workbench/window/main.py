@@ -22,6 +22,7 @@ from workbench.panels import TABS
 from workbench.panels.autocorrelation import AutocorrelationPanel
 from workbench.panels.scatter import ScatterPanel
 from workbench.panels.trace import TracePanel
+from workbench.plots.panel import show_in_turn
 from workbench.state.bench import Bench
 from workbench.state.runner import Runner
 from workbench.window.commands import COMMANDS, MENUS, Command
@@ -243,10 +244,10 @@ class Window(QMainWindow):
     def _show_plots(self) -> None:
         if self.runner.builder.just_begun:  # painting the old run would only keep the new one waiting
             return
+        in_sight = [panel for panel in self.panels if self.bench.feed and self.docks[panel.title].in_sight]
+        show_in_turn(in_sight, self.bench.scene)
         for panel in self.panels:
-            if self.bench.feed and self.docks[panel.title].in_sight:
-                panel.show_scene(self.bench.scene)
-            else:
+            if panel not in in_sight:
                 panel.put_away()
 
     def _show_state(self) -> None:

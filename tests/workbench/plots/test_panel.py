@@ -1,6 +1,7 @@
 """What every panel must do."""
 
 import threading
+import time
 import weakref
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from workbench.panels import TABS
 from workbench.panels.autocorrelation import AutocorrelationPanel
 from workbench.panels.scatter import ScatterPanel
 from workbench.panels.trace import TracePanel
+from workbench.plots.panel import show_in_turn
 from workbench.scene import Highlight
 from workbench.theme import DARK, LIGHT
 
@@ -93,6 +95,21 @@ def test_an_unchanged_scene_makes_no_work(user, scene_of, normal):
     panel = user.open(TracePanel, scene_of(normal(2, 100)))
     panel.show_scene(replace(panel.scene))
     assert not panel.busy
+
+
+def test_costly_panels_take_turns_to_follow_the_chains(user, scene_of, normal):
+    scene = scene_of(normal(2, 200))
+    first = [replace(chain, values=chain.values[:, :100]) for chain in scene.draws.chains]
+    panels = [user.open(TracePanel, replace(scene, draws=replace(scene.draws, chains=tuple(first)))) for _ in range(3)]
+    figures, deadline = [panel.figure for panel in panels], time.monotonic() + 120
+    for panel in panels:
+        panel.canvas.paint_seconds = 0.01
+    while any(panel.figure is old for panel, old in zip(panels, figures, strict=True)):
+        before = [panel.figure for panel in panels]
+        time.sleep(0.05)  # long enough for all three figures to be ready at once
+        show_in_turn(panels, scene)
+        assert sum(panel.figure is not old for panel, old in zip(panels, before, strict=True)) <= 1
+        assert time.monotonic() < deadline
 
 
 def test_a_restart_shows_no_blank_frame(user, scene_of, normal, monkeypatch):
