@@ -241,7 +241,8 @@ def disagree(evidence: Evidence) -> Iterator[Fault]:
     measure = np.std if split.how == "spread" else np.mean if statistics.whole else np.median
     with np.errstate(over="ignore", invalid="ignore"):
         levels = [float(np.mean([measure(series[chain]) for chain in group])) for group in split.groups]
-    facts = {"groups": list(zip(map(evidence.numbers, split.groups), levels, strict=True))}
+    groups = list(zip(map(evidence.numbers, split.groups), levels, strict=True))
+    facts = {"groups": groups, "ours": evidence.draws.chains[0].sampling is not None}
     chains = evidence.numbers(sorted(chain for group in split.groups for chain in group))
     yield Fault(split.how, names, chains, None, {"temper": None}, facts)
 

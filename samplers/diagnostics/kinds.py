@@ -27,10 +27,7 @@ class Kind(NamedTuple):
 
 
 _LONGER = "No burn-in would help yet. Run longer; if it goes on, check that the target is a proper distribution."
-_MODES = (
-    "Pooled estimates are wrong until the chains mix. Look in the trace for one that hardly moves; if they are in "
-    "separate modes, reparameterise, or use wider steps or tempering where the sampler has them."
-)
+_MODES = "Pooled estimates are wrong until the chains cross over. {ours:remedy}, or reparameterise."
 _MORE = "Run about {more:,} more iterations a chain{seconds:time}"
 _ABOVE = "π / (M g) was above 1, up to {worst_ratio:.3g}, at {count:point}, so these draws are wrong."
 _WIDER = "Use an instrumental distribution that is centred on the target and has heavier tails."

@@ -98,6 +98,7 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "names": lambda names: _listed(names, 4) or "the target",
     "also": lambda names: f". The same problem shows in {_listed(names[1:], 3)}" if names[1:] else "",
     "too": lambda numbers: f"; {_chains(numbers)} froze too" if numbers else "",
+    "remedy": lambda ours: "Try tempering or wider steps" if ours else "Restart any chain that hardly moves",
     "groups": _groups,
     "time": _time,
     "at": _point,

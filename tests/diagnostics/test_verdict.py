@@ -323,3 +323,9 @@ def test_heavy_tails_are_no_fault_but_are_pointed_out(rng):
     assert "most of the sd of a, so go by the quantiles" in summary.verdict.detail
     assert [bool(doubt(row, "mcse_mean")) for row in summary.variables.values()] == [True, False]
     assert "proper distribution" in summarize(sample("(x > 1) / x", seed=2)).verdict.detail
+
+
+def test_only_our_own_chains_are_advised_to_temper(x):
+    x[2] += 5
+    assert "tempering" not in only(draws_of(x)).advice
+    assert "tempering" in only(draws_of(x, sampling=[Sampling({}, 4000)] * 4)).advice
