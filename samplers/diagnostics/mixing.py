@@ -127,11 +127,15 @@ class Centred:
         while math.isnan(time):
             stop = min(max(2 * known, 8), length)
             # Decay is seldom faster than geometric, so a correlation this high will outlast the direct lags.
-            if known and (stop > _DIRECT_LAGS or base + scale * products[known - 1] > 0.02 ** (known / _DIRECT_LAGS)):
-                time = _geyer(_all_lagged_products(self.rows, length), length, length, base, scale)
-                break
-            _add_lagged_products(self.rows, known, stop, products)
-            known = stop
+            last = base + scale * products[known - 1] if known else 0.0
+            if stop > _DIRECT_LAGS or last > 0.02 ** (known / _DIRECT_LAGS):
+                # Padding for every lag doubles the FFT. Rows that agree and decay steadily need far fewer.
+                enough = 60 * known / max(1 - last, 1e-9) if base < 0.02 else math.inf
+                known = int(enough) if known < enough < length / 4 else length
+                products = _all_lagged_products(self.rows, known)
+            else:
+                _add_lagged_products(self.rows, known, stop, products)
+                known = stop
             time = _geyer(products, known, length, base, scale)
         return size / max(time, 1 / math.log10(size))
 

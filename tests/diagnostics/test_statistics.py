@@ -60,6 +60,13 @@ def test_statistics_follow_their_definitions(chains, length, phi, decimals):
     assert got.mcse_mean == pytest.approx(x.std(ddof=1) / math.sqrt(plain_ess(halves(x))), rel=1e-9)
 
 
+@pytest.mark.parametrize("offset", [0, 0.15, 2])
+def test_long_slow_chains_get_every_lag_that_they_need(offset):
+    x = ar(np.random.default_rng(1), (1, 60_000), 0.987)
+    x[:, 30_000:] += offset
+    assert row(x).ess_bulk == pytest.approx(plain_ess(scores(halves(x))), rel=1e-9)
+
+
 def test_figures_from_posterior():
     """In R: x <- matrix(round(3 * sin((1:303)^1.3) + (1:303) / 150, 1), 101), with posterior 1.4.0."""
     time = np.arange(1, 304)
