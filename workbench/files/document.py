@@ -45,10 +45,11 @@ class Document:
     def edited(self) -> bool:
         """Whether there is typing that is not saved. Moving sliders, or typing what a lesson dictates, is none."""
         project = self._bench.runner.project
-        if self._typed is None:
+        typed = _typing(project)
+        if self._typed is None or len(typed) != len(self._typed):
             return True
         dictated = "".join("".join(project.lesson.things_to_try).split())
-        texts = zip(self._typed, _typing(project), strict=True)
+        texts = zip(self._typed, typed, strict=True)
         lines = (pair for old, new in texts if old != new for pair in zip_longest(old.split("\n"), new.split("\n")))
         changes = (_inserted(old or "", new or "") for old, new in lines if old != new)
         return not all(change and change in dictated for change in changes)
@@ -209,12 +210,13 @@ class Document:
 
 
 def _typing(project: Project) -> tuple[str, ...]:
+    """Data and inits, which may be vast, are not copied: this is asked for several times a second."""
     source = project.source
     texts = source.density, source.log_density, source.conditionals, source.model
     statements = (str(value) for value in project.settings.options.values() if "~" in str(value))
-    values = ("\0".join(f"{each.name}\0{each.text}" for each in some) for some in (source.data, source.inits))
+    data, inits = ([part for each in some for part in (each.name, each.text)] for some in (source.data, source.inits))
     python = " ".join((source.python, *source.variables))
-    return *(_CONSTANT.sub("", text) for text in texts), python, "\n".join(statements), *values
+    return *(_CONSTANT.sub("", text) for text in texts), python, "\n".join(statements), *data, "\0", *inits
 
 
 def _inserted(old: str, new: str) -> str:

@@ -62,7 +62,8 @@ class ScatterPanel(Panel):
         """Whether the chart is a step's own, with the one variable across and its density upwards."""
         return self.scene is not None and self.scene.plotted == (self.figure.charts[0].x.label,)
 
-    def _true_starts(self) -> dict[int, QPointF]:
+    def _starts(self) -> dict[int, QPointF]:
+        """By chain number. Those that are out of view are left out only if the user has zoomed."""
         if self.scene is None or not (names := self._names()):
             return {}
         plot = self.canvas.plots[0]
@@ -72,12 +73,9 @@ class ScatterPanel(Panel):
             points = {number: QPointF(at.x(), plot.rect.top() + _START / 2 + 1) for number, at in points.items()}
         return {number: at for number, at in points.items() if plot.rect.contains(at) or not any(plot.zoom)}
 
-    def _starts(self) -> dict[int, QPointF]:
-        """By chain number. Unless the user has zoomed, one that is out of view waits at the border, to be seized."""
-        return {
-            number: at if at == self._inside(at) else self._inside(at, _START)
-            for number, at in self._true_starts().items()
-        }
+    def _ring(self, start: QPointF) -> QPointF:
+        """That of a start which is out of view waits at the border, to be seized."""
+        return start if start == self._inside(start) else self._inside(start, _START)
 
     def _inside(self, point: QPointF, margin: float = 0) -> QPointF:
         rect = self.canvas.plots[0].rect.adjusted(margin, margin, -margin, -margin)
@@ -100,13 +98,12 @@ class ScatterPanel(Panel):
         painter.setFont(font)
         if self.scene and self.scene.followed and self.scene.followed.slow and self.dragged is None:
             painter.setOpacity(BEHIND_A_STEP + 0.1)
-        true = self._true_starts()
-        for number, at in self._starts().items():
-            colour = QColor(self.theme.chain_colour(number))
+        for number, start in self._starts().items():
+            at, colour = self._ring(start), QColor(self.theme.chain_colour(number))
             if number == self.dragged and self._hand is not None:
                 at = self._hand
-            elif at != true[number]:
-                _paint_pointer(painter, at, true[number], colour)
+            elif at != start:
+                _paint_pointer(painter, at, start, colour)
             paint_symbol(painter, "ring", at, _START, colour, self.theme)
             painter.setPen(self.theme.text)
             painter.drawText(QRectF(at.x() - 10, at.y() - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, str(number))
@@ -115,7 +112,7 @@ class ScatterPanel(Panel):
         return self.scene is not None and self.scene.can_start and bool(self._names())
 
     def handle_at(self, point: QPointF) -> int | None:
-        distances = {number: np.hypot(*(at - point).toTuple()) for number, at in self._starts().items()}
+        distances = {number: np.hypot(*(self._ring(at) - point).toTuple()) for number, at in self._starts().items()}
         near = [number for number, distance in distances.items() if distance <= _START / 2 + 3]
         return min(reversed(near), key=distances.__getitem__) if near and self._can_start() else None
 
