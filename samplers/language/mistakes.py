@@ -47,7 +47,7 @@ _HABITS = {
 # Habits from the blackboard, which come first in a formula.
 _IN_A_FORMULA = {
     rf"^\s*({_NAME}\s*\([\w\s,|]*\))\s*§[=∝]": "Write only the right-hand side, without '{0}' and its sign.",
-    r"§~": "This box takes a formula, such as normal_pdf(x, 0, 1). Statements with ~ are conditionals, or a model.",
+    r"§~": "A formula is needed here, such as normal_pdf(x, 0, 1). Statements with ~ are conditionals, or a model.",
     r"^[^()]*(?:\([^§]*\)[^()]*)?§(?:,|for\b|if\b|when\b|where\b)\s*([^,\n]*[<>≤≥][^,\n]*?)\s*$": (
         "To give the support, multiply by the condition: ({0}) * ...; in a log density, add log({0})."
     ),

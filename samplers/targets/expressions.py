@@ -25,11 +25,7 @@ from samplers.targets.array_functions import ARRAY_FUNCTIONS
 from samplers.targets.functions import FUNCTIONS, INTERNAL, OPERATORS, Function
 
 _NUMBERS = {"pi": math.pi, "tiny": sys.float_info.min, "huge": sys.float_info.max}
-_COUNTS = " A variable takes whole numbers only if it is given a density such as poisson_pmf(k, 3)."
-_INSTEAD = {
-    "factorial": f" Write exp(logfact(k)).{_COUNTS}",
-    "choose": f" Write exp(logfact(n) - logfact(k) - logfact(n - k)).{_COUNTS}",
-}
+COUNTING = {"factorial": " Write exp(logfact(k)).", "choose": " Write exp(logfact(n) - logfact(k) - logfact(n - k))."}
 
 
 class Scope:
@@ -98,7 +94,7 @@ class Scope:
     def unknown_function(self, call: Call, others: Iterable[str] = ()) -> InputError:
         if not call.name[0].isalpha():
             return InputError(f"'{call.name}' works on arrays, which only a BUGS model has.", call.place)
-        advice = _INSTEAD.get(call.name) or suggestion(call.name, [*self.functions, *others])
+        advice = COUNTING.get(call.name) or suggestion(call.name, [*self.functions, *others])
         advice = advice or f" To multiply, write {call.name} * (...)."
         return InputError(f"There is no function called {call.name}.{advice}", call.place)
 

@@ -12,7 +12,7 @@ from samplers.language.syntax import Bounds, Call, Definition, Loop, Number, Sta
 from samplers.tape.arithmetic import exp
 from samplers.tape.graph import Graph
 from samplers.tape.nodes import Nodes
-from samplers.targets.expressions import Scope, require_arguments
+from samplers.targets.expressions import COUNTING, Scope, require_arguments
 from samplers.targets.laws import Law, find_distribution, law_for
 
 NUMBERS = {"pi": math.pi, "π": math.pi, "Inf": math.inf, "inf": math.inf, "e": math.e}
@@ -84,7 +84,9 @@ class FormulaScope(Scope):
 
     def unknown_function(self, call: Call, others: Iterable[str] = ()) -> InputError:
         if call.name not in DISTRIBUTIONS:
-            return super().unknown_function(call, DENSITY_FUNCTIONS)
+            cause = super().unknown_function(call, DENSITY_FUNCTIONS).cause
+            whole = " A variable takes whole numbers only if it is given a density such as poisson_pmf(k, 3)."
+            return InputError(cause + whole * (call.name in COUNTING), call.place)
         family, spelling = DISTRIBUTIONS[call.name]
         options = [(name, each) for each in (spelling, *family.spellings) for name in each.names if _plain(name)]
         cause = f"{call.name} is a distribution, for use after ~."

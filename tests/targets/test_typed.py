@@ -100,3 +100,12 @@ def test_a_variable_that_looks_unmeant_gets_a_note(density, notes):
 def test_a_distribution_alone_is_told_to_name_its_variable():
     with pytest.raises(InputError, match=r"as in x ~ normal\(0, 10\)\.$"):
         sample("exp(-x^2)", sampler="importance", instrumental="normal(0, 10)")
+
+
+@pytest.mark.parametrize(
+    ("target", "advised"), [({"density": "3^k / factorial(k)"}, True), ({"model": "m ~ dexp(factorial(3))"}, False)]
+)
+def test_only_a_formula_is_told_how_to_make_a_variable_whole(target, advised):
+    with pytest.raises(InputError, match="logfact") as error:
+        sample(**target)
+    assert ("poisson_pmf" in error.value.cause) == advised
